@@ -1,0 +1,192 @@
+"""The events that radioseg publishes. docs/events.schema.json is generated from these types."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+
+from radioseg_stream.errors import RadiosegError
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Envelope:
+    type: str
+    v: int = VERSION
+    station: str = ""
+    seq: int = 0
+    wall_time: str | None = None  # live events only: when it was sent, in RFC 3339
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnitEvent(_Envelope):
+    """Speech between two pauses, sent as soon as it is scored."""
+
+    type: Literal["unit"] = "unit"
+    start: float
+    end: float
+    phonemes: str
+    text: str | None = None
+    topic: str | None
+    scores: dict[str, float]
+    words: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoundaryEvent(_Envelope):
+    """A story starts at `time`. Sent once, and never withdrawn."""
+
+    type: Literal["boundary"] = "boundary"
+    time: float
+    decided_at: float
+    from_topic: str | None
+    to_topic: str | None
+    confidence: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoryEvent(_Envelope):
+    """A story has closed."""
+
+    type: Literal["story"] = "story"
+    start: float
+    end: float
+    topic: str | None
+    headline: str
+    keywords: list[str]
+    clip: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GapEvent(_Envelope):
+    """Input was lost or skipped."""
+
+    type: Literal["gap"] = "gap"
+    start: float
+    end: float
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertEvent(_Envelope):
+    """A word on the watch list was spoken in the unit from `start` to `end`."""
+
+    type: Literal["alert"] = "alert"
+    start: float
+    end: float
+    word: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeadAirEvent(_Envelope):
+    """The station has been silent since `start`. Sent again, with `end`, when sound returns."""
+
+    type: Literal["dead_air"] = "dead_air"
+    start: float
+    end: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StationStatus:
+    state: str
+    time: float
+    lag: float
+    error: str | None = None
+    last_story: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeartbeatEvent(_Envelope):
+    """The daemon is alive. It is not journalled, and `seq` repeats that of the last event."""
+
+    type: Literal["heartbeat"] = "heartbeat"
+    stream: str
+    stations: dict[str, StationStatus]
+    journal_error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissedEvent(_Envelope):
+    """Made by the client: the events from `first` to `seq` can no longer be had."""
+
+    type: Literal["missed"] = "missed"
+    endpoint: str
+    first: int
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConnectionEvent(_Envelope):
+    """Made by the client: a daemon fell silent, came back, or came back with a new journal."""
+
+    type: Literal["connection"] = "connection"
+    endpoint: str
+    state: Literal["lost", "restored", "reset"]
+
+
+Event = (
+    UnitEvent
+    | BoundaryEvent
+    | StoryEvent
+    | GapEvent
+    | AlertEvent
+    | DeadAirEvent
+    | HeartbeatEvent
+    | MissedEvent
+    | ConnectionEvent
+)
+EVENT_TYPES: tuple[str, ...] = tuple(kind.type for kind in get_args(Event))
+
+# json escapes C0 controls, but not those that a terminal or str.splitlines() also acts on.
+_CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+_encode = json.JSONEncoder(ensure_ascii=False, default=vars, allow_nan=False).encode
+
+
+class NotAnEventError(RadiosegError):
+    pass
+
+
+def to_json(event: Event) -> str:
+    fields = dict(vars(event))
+    for optional in ("wall_time", "text", "clip"):
+        if fields.get(optional, "") is None:
+            del fields[optional]
+    line = _encode(fields)
+    return line if line.isprintable() else line.translate(_CONTROLS)
+
+
+def from_json(line: str | bytes) -> Event | None:
+    """Parse an event. Unknown fields are ignored, and an unknown type gives None."""
+    from pydantic import ValidationError
+
+    try:
+        event = _adapter().validate_json(line)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        if problem["type"] == "union_tag_invalid":
+            return None
+        where = "".join(f"{part}: " for part in problem["loc"][1:])
+        raise NotAnEventError(f"not an event ({where}{problem['msg']})") from None
+    if event.v > VERSION:
+        raise RadiosegError(f"event format {event.v} is newer than this release; upgrade radioseg")
+    return event
+
+
+def schema() -> dict[str, Any]:
+    generated = _adapter().json_schema()
+    for name, definition in generated["$defs"].items():
+        if name.endswith("Event"):
+            definition["required"] = ["type", "v", "station", "seq", *definition["required"]]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **generated}
+
+
+@cache
+def _adapter() -> "TypeAdapter[Event]":
+    from pydantic import Field, TypeAdapter
+
+    return TypeAdapter(Annotated[Event, Field(discriminator="type")])

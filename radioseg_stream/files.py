@@ -1,0 +1,40 @@
+"""Writing files so that none is replaced unasked or left half written."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from radioseg_stream.errors import RadiosegError, reason
+
+
+def refuse_existing(path: Path, overwrite: bool) -> None:
+    if path.is_dir():
+        raise RadiosegError(f"{path} is a folder; name a file")
+    if path.exists() and not overwrite:
+        raise RadiosegError(f"{path} already exists; pass --overwrite to replace it")
+
+
+@contextmanager
+def atomic_path(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block succeeds."""
+    refuse_existing(path, overwrite)
+    scratch = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            refuse_existing(path, overwrite)
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise RadiosegError(f"cannot write {path}: {reason(error)}") from error
+
+
+def write_text(path: Path, text: str, *, overwrite: bool, encoding: str = "utf-8") -> None:
+    with atomic_path(path, overwrite=overwrite) as scratch:
+        scratch.write_text(text, encoding=encoding, newline="")

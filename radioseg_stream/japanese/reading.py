@@ -1,0 +1,107 @@
+"""Text to words and their readings, by Open JTalk. No text can crash it."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from radioseg_stream.japanese import morae
+
+# Open JTalk has fixed buffers: it raises on long input and crashes on long unknown words.
+_LONGEST_PIECE = 200
+_LONGEST_RUN = 40
+_PIECE = re.compile(rf".{{1,{_LONGEST_PIECE}}}(?:[。、!?\s]|$)|.{{1,{_LONGEST_PIECE}}}", re.DOTALL)
+_LONG_RUN = re.compile(
+    "|".join(f"{letters}{{{_LONGEST_RUN}}}" for letters in ("[ァ-ヶー]", "[ぁ-ゖー]", "[!-~]"))
+)
+_REPEATS = re.compile(r"([^\d])\1{8,}", re.DOTALL)
+_UNREADABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_lock = threading.Lock()
+
+
+class Kind(IntEnum):
+    """What a word is good for. Model files store these numbers."""
+
+    FUNCTION = 0  # particles, endings, pronouns, prefixes
+    NUMBER = 1
+    SUFFIX = 2
+    VERB = 3  # and adjectives
+    NOUN = 4
+    NAME = 5
+
+
+class Word(NamedTuple):
+    spelling: str
+    reading: str  # morae; empty for punctuation
+    kind: Kind
+
+
+def clean(text: str) -> str:
+    """One width for every character, no control codes, and no endless repeats."""
+    text = _UNREADABLE.sub(" ", _REPEATS.sub(r"\1\1\1", text))
+    return unicodedata.normalize("NFKC", text).strip()
+
+
+def read(text: str) -> list[Word]:
+    import pyopenjtalk
+
+    words = []
+    for piece in _pieces(clean(text)):
+        with _lock:
+            nodes = pyopenjtalk.run_frontend(piece, use_vanilla=True)
+        for node in nodes:
+            words.append(_word(node["string"], node["pron"], node["pos"], node["pos_group1"]))
+    return words
+
+
+class Reader:
+    """Reads text with the user's own readings (spelling → morae) in place of Open JTalk's."""
+
+    def __init__(self, readings: Mapping[str, str]) -> None:
+        self._readings = readings
+        self._longest = max(map(len, readings), default=0)
+
+    def read(self, text: str) -> list[Word]:
+        """A user's word replaces whole words only, so 米 leaves 米国 alone."""
+        words, result, start = read(text), [], 0
+        if not self._readings:
+            return words
+        while start < len(words):
+            word, stop, spelling = words[start], start + 1, ""
+            for end, part in enumerate(words[start : start + self._longest], start + 1):
+                spelling += part.spelling
+                if spelling in self._readings:
+                    word, stop = Word(spelling, self._readings[spelling], Kind.NAME), end
+            result.append(word)
+            start = stop
+        return result
+
+
+def reading_of(text: str) -> str:
+    return "".join(word.reading for word in read(text))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    for piece in _PIECE.findall(text):
+        start = 0
+        for run in _LONG_RUN.finditer(piece):
+            yield piece[start : run.end()]
+            start = run.end()
+        if piece[start:].strip():
+            yield piece[start:]
+
+
+@lru_cache(maxsize=1 << 14)
+def _word(spelling: str, pronunciation: str, part: str, group: str) -> Word:
+    kind = Kind.FUNCTION
+    if part == "名詞" and group not in ("代名詞", "非自立", "特殊"):
+        named = {"数": Kind.NUMBER, "接尾": Kind.SUFFIX, "固有名詞": Kind.NAME}
+        kind = named.get(group, Kind.NOUN)
+    elif part in ("動詞", "形容詞") and group == "自立":
+        kind = Kind.VERB
+    elif part == "フィラー" and len(spelling) > 2:  # how Open JTalk tags words it does not know
+        kind = Kind.NAME
+    return Word(unicodedata.normalize("NFKC", spelling), morae.from_kana(pronunciation), kind)

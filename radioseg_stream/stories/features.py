@@ -1,0 +1,141 @@
+"""How well a unit goes on from the units before it, for every place where the story may have begun.
+
+Each unit gives a matrix with a column for each of FEATURES. Row j stands for "the story began j
+units ago": row 0 for a boundary just before this unit, the last row for a story older than the
+window. The features do not depend on any decision, and the work does not depend on the stream's
+length.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radioseg_stream.japanese import phrases
+from radioseg_stream.stories.pauses import PauseGauge
+from radioseg_stream.topics import grams, scorer
+from radioseg_stream.topics.lexicon import UNKNOWN
+from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.vocabulary import Vocabulary
+
+WINDOW = 20  # units
+
+_OVERLAPS = ("shared_words", *(f"shared_{length}_morae" for length in grams.LENGTHS))
+_COHESION = (
+    *_OVERLAPS,
+    *(f"{name}_by_story_length" for name in _OVERLAPS),
+    *("unit_length", "story_length", "both_lengths", "similar_meaning", "same_topic"),
+)
+_IN_LEAD = (
+    "lead_words",
+    "lead_refers_back",
+    "lead_attributes",
+    "lead_length",
+    "lead_wraps_up",
+    "lead_past",
+)
+_AT_BOUNDARY = (
+    *("boundary", "after_sentence", "after_misheard_ending", "after_wrap_up", "connective"),
+    *("first_word", "first_unit_length", "long_pause", "pauses_tell"),
+)
+FEATURES = (*_COHESION, *_IN_LEAD, *_AT_BOUNDARY)
+_LEAD_COLUMNS = slice(len(_COHESION), len(_COHESION) + len(_IN_LEAD))
+
+Matrix = NDArray[np.float32]
+
+
+class FeatureStream:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._pauses = PauseGauge()
+        # The number of the last unit in which each word, and each hashed run of morae, was heard.
+        self._word_seen = np.zeros(len(vocabulary.idf), np.int32)
+        self._gram_seen = np.full(grams.TABLE_SIZE, 0, np.int32)
+        self._number = 0
+        self.restart()
+
+    def restart(self) -> None:
+        """Forget the units so far, but not the announcer's pauses."""
+        self._number += WINDOW + 1
+        self._previous: ScoredUnit | None = None
+        # Row j sums the latest j + 1 units.
+        self.tallies = np.zeros((WINDOW + 1, 5 + len(self._vocabulary.topics)), np.float32)
+        self._meanings = np.zeros((WINDOW + 1, self._vocabulary.vectors.shape[1]), np.float32)
+        self._sentences = np.zeros(WINDOW + 1, np.float32)
+        self.topics, self.news = scorer.judge(self.tallies)
+
+    def feed(self, scored: ScoredUnit, pause: float | None) -> tuple[Matrix, Matrix]:
+        """The matrix, and for each of the previous unit's rows how short that story would be."""
+        vocabulary = self._vocabulary
+        self._number += 1
+        story_morae, story_topics = scorer.length(self.tallies).copy(), self.topics[:-1]
+        meaning = vocabulary.vectors[scored.content].sum(axis=0)
+        size = math.sqrt(min(len(scored.morae), 200) / 40)
+        age = np.log(story_morae[:-1] / 200 + 0.1)
+        overlaps = self._overlaps(scored)
+        earlier = self._meanings[:-1]
+        norms = np.sqrt(np.einsum("ij,ij->i", earlier, earlier) * (meaning @ meaning))
+        similar = earlier @ meaning / (norms + 1e-6)
+        in_lead = np.concatenate(([True], self._sentences[:-1] == 0))
+
+        for sums, value in (
+            (self.tallies, scored.tally),
+            (self._meanings, meaning),
+            (self._sentences, scored.ends_sentence),
+        ):
+            sums[1:] = sums[:-1] + value
+            sums[0] = value
+        self.topics, self.news = scorer.judge(self.tallies)
+
+        matrix = np.zeros((WINDOW + 1, len(FEATURES)), np.float32)
+        goes_on = matrix[1:].T
+        goes_on[0:3], goes_on[3:6] = overlaps, overlaps * age
+        goes_on[6], goes_on[7], goes_on[8], goes_on[9] = size, age, size * age, size * similar
+        goes_on[10] = np.log(story_topics @ self.topics[0] * len(vocabulary.topics) + 1e-3)
+        matrix[in_lead, _LEAD_COLUMNS] = self._lead_cues(scored, size)
+        if self._previous is not None:
+            matrix[0, _LEAD_COLUMNS.stop :] = self._boundary_cues(
+                self._previous, scored, size, pause
+            )
+        self._previous = scored
+        return matrix, np.exp(story_morae / -150)
+
+    def _overlaps(self, scored: ScoredUnit) -> Matrix:
+        """How much rare matter the unit shares with the last 1, 2, ... WINDOW units."""
+        vocabulary = self._vocabulary
+        channels = [(scored.content, self._word_seen, vocabulary.rarity)]
+        for hashes in grams.gram_hashes(scored.folded):
+            channels.append((grams.slots(hashes), self._gram_seen, vocabulary.gram_rarity))
+        by_age = []
+        for items, seen, rarity in channels:
+            ages = np.minimum(self._number - seen[items], WINDOW + 1)
+            seen[items] = self._number
+            by_age.append(np.bincount(ages, rarity[items], WINDOW + 2)[1:-1])
+        return np.asarray(np.log1p(np.cumsum(by_age, axis=1)), np.float32)
+
+    def _lead_cues(self, scored: ScoredUnit, size: float) -> tuple[float, ...]:
+        folded, tail = scored.folded, scored.folded[-14:]
+        known = list({word for _, _, word in scored.spans} - {UNKNOWN})
+        return (
+            self._vocabulary.lead_odds[known, 0].sum() / 3,
+            bool(phrases.BACK_REFERENCE.search(folded)),
+            bool(phrases.ATTRIBUTION.search(folded)),
+            size,
+            bool(phrases.HEARSAY.search(tail) or phrases.WRAP_UP.search(tail)),
+            bool(phrases.PAST.search(tail)),
+        )
+
+    def _boundary_cues(
+        self, previous: ScoredUnit, scored: ScoredUnit, size: float, pause: float | None
+    ) -> tuple[float, ...]:
+        first = scored.spans[0][2]
+        return (
+            1.0,
+            previous.ends_sentence,
+            0.0 if previous.ends_sentence else phrases.ending_likeness(previous.folded[-6:]),
+            bool(phrases.WRAP_UP.search(previous.folded[-14:])),
+            bool(phrases.CONNECTIVE.match(scored.folded)),
+            0.0 if first == UNKNOWN else self._vocabulary.lead_odds[first, 1],
+            size,
+            *self._pauses.feed(pause, previous.ends_sentence),
+        )

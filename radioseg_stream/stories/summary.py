@@ -1,0 +1,142 @@
+"""What is kept of an open story: enough for its topic, headline and keywords, and bounded."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from radioseg_stream.events import StoryEvent
+from radioseg_stream.japanese import phrases
+from radioseg_stream.japanese.reading import Kind, clean
+from radioseg_stream.topics import scorer
+from radioseg_stream.topics.lexicon import UNKNOWN
+from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.vocabulary import Vocabulary
+
+HEADLINE_LENGTH = 60
+KEYWORDS = 6
+
+_LEAD_MORAE = 100
+_LEAD_WEIGHT = 2  # the first sentence sums the story up
+_LONGEST_KEYWORD = 16  # morae
+_MOST_TERMS = 2000
+_DATE = re.compile(r"午[前後]|[今先来去昨][年月週日]|今[夜朝回後]|現在|(あと|後|際|中|うち|前)$")
+
+
+class Summary:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self.start = self.end = 0.0
+        self._tally: scorer.Tally | None = None
+        self._words: Counter[int] = Counter()
+        self._lead: list[ScoredUnit] = []
+        self._in_lead = True
+        self._terms: Counter[str] = Counter()  # by reading
+        self._term_facts: dict[str, tuple[str | None, float]] = {}  # spelling if heard, rarity
+
+    def add(self, scored: ScoredUnit) -> None:
+        if self._tally is None:
+            self.start, self._tally = scored.unit.start, np.zeros_like(scored.tally)
+        self.end = max(self.end, scored.unit.end)
+        self._tally += scored.tally
+        weight = _LEAD_WEIGHT if self._in_lead else 1
+        self._words.update(scored.content.tolist() * weight)
+        for reading, spelling, rarity in self._compounds(scored):
+            self._terms[reading] += weight
+            self._term_facts.setdefault(reading, (spelling, rarity))
+        if len(self._terms) > _MOST_TERMS:
+            self._terms = Counter(dict(self._terms.most_common(_MOST_TERMS // 2)))
+            self._term_facts = {term: self._term_facts[term] for term in self._terms}
+        announces = len(scored.morae) < 20 and phrases.NEXT_ITEM.match(scored.folded)
+        if self._in_lead and not (announces and not self._lead):
+            self._lead.append(scored)
+            heard = sum(len(unit.morae) for unit in self._lead)
+            self._in_lead = not scored.ends_sentence and heard < _LEAD_MORAE
+
+    def topic(self) -> str | None:
+        if self._tally is None:
+            return None
+        tally = scorer.with_damped_repeats(self._tally, self._words, self._vocabulary)
+        topics, news = scorer.judge(tally[None])
+        return self._vocabulary.topics[int(topics.argmax())] if news[0] >= 0.5 else None
+
+    def event(self, topic: str | None) -> StoryEvent:
+        return StoryEvent(
+            start=round(self.start, 3),
+            end=round(self.end, 3),
+            topic=topic,
+            headline=self._headline(topic),
+            keywords=self._keywords(topic),
+        )
+
+    def _headline(self, topic: str | None) -> str:
+        text = ""
+        for scored in self._lead:
+            if len(text) > HEADLINE_LENGTH:
+                break
+            if text and text[-1] not in "、。,":
+                text += "、"
+            text += clean(scored.unit.text or "") or self._spell(scored.morae[:_LEAD_MORAE], topic)
+        return shorten(text)
+
+    def _keywords(self, topic: str | None) -> list[str]:
+        def worth(term: str) -> float:
+            return (0.6 + math.log(self._terms[term])) * self._term_facts[term][1]
+
+        chosen: list[str] = []
+        for term in sorted(self._terms, key=worth, reverse=True):
+            if len(chosen) < KEYWORDS and not any(term in t or t in term for t in chosen):
+                chosen.append(term)
+        return [self._term_facts[term][0] or self._spell(term, topic) for term in chosen]
+
+    def _spell(self, morae: str, topic: str | None) -> str:
+        return self._vocabulary.speller.spell(morae, topic)
+
+    def _compounds(self, scored: ScoredUnit) -> Iterator[tuple[str, str | None, float]]:
+        """Runs of nouns, such as 気象庁: their reading, spelling if written, and rarity."""
+        vocabulary = self._vocabulary
+        parts: list[tuple[str, str, int, int]]  # reading, spelling, word number, kind
+        if scored.written:
+            parts = [
+                (word.reading, word.spelling, vocabulary.lexicon.number(word.reading), word.kind)
+                for word in scored.written
+            ]
+            usable = [bool(p[0]) and p[3] != Kind.VERB and not _DATE.match(p[1]) for p in parts]
+        else:
+            parts = [
+                (scored.morae[start:end], "", word, vocabulary.kinds[word])
+                for start, end, word in scored.spans
+            ]
+            # A short or very rare word decoded from morae is too often a piece of something else.
+            usable = [
+                word != UNKNOWN
+                and kind != Kind.VERB
+                and vocabulary.costs[word] < 4.5 + 2.2 * len(reading)
+                and not _DATE.match(vocabulary.spellings[word])
+                for reading, _, word, kind in parts
+            ]
+        flags = iter(
+            [ok and part[3] >= Kind.SUFFIX for ok, part in zip(usable, parts, strict=True)]
+        )
+        for is_noun, group in groupby(parts, key=lambda _: next(flags)):
+            run = list(group) if is_noun else []
+            while run and (
+                run[0][3] == Kind.SUFFIX or sum(len(p[0]) for p in run) > _LONGEST_KEYWORD
+            ):
+                del run[0]
+            reading, spelling = "".join([p[0] for p in run]), "".join([p[1] for p in run])
+            if len(spelling) > 1 or (not spelling and len(reading) > 2):
+                rarities = [6.5 if p[2] == UNKNOWN else float(vocabulary.idf[p[2]]) for p in run]
+                yield reading, spelling or None, min(6.5, max(rarities)) + 0.5 * min(len(run), 3)
+
+
+def shorten(lead: str) -> str:
+    """The first sentence, cut at a comma if it is too long."""
+    lead = lead.partition("。")[0].strip("、, ")
+    if len(lead) <= HEADLINE_LENGTH:
+        return lead
+    comma = lead.rfind("、", HEADLINE_LENGTH * 2 // 3, HEADLINE_LENGTH)
+    return lead[: comma if comma > 0 else HEADLINE_LENGTH - 1] + "…"

@@ -1,0 +1,157 @@
+"""The default method: decides story boundaries as it listens.
+
+Every unit updates a belief about where the current story began. A boundary is announced once its
+chance passes a bar that starts high and sinks to one half as the wait grows, so strong evidence is
+acted on at once and only doubt costs time. Units wait in `_pending` while a boundary could still be
+put before them; after that they are folded into the open story's summary.
+
+A stretch of speech becomes a story when a boundary announces it. After a story that happens at
+once. After silence, an opening or a sign-off it waits until the speech has a topic.
+"""
+
+from collections import deque
+from typing import Protocol
+
+import numpy as np
+
+from radioseg_stream.events import BoundaryEvent, Event, UnitEvent
+from radioseg_stream.japanese import phrases
+from radioseg_stream.japanese.morae import to_phonemes
+from radioseg_stream.stories.belief import Belief, Vector, shipped_weights
+from radioseg_stream.stories.features import WINDOW, FeatureStream
+from radioseg_stream.stories.summary import Summary
+from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.vocabulary import Vocabulary
+
+MAX_DELAY = 45.0
+
+_NEXT_ITEM_BONUS = 8.0  # log odds, for an announcer who says that the next story follows
+_SHOWN_WORDS = 5
+
+
+class Tracker(Protocol):
+    def feed(self, scored: ScoredUnit, pause: float | None) -> list[Event]:
+        """`pause` is the time since the last unit, if it is known to have been silent."""
+
+    def close(self, now: float) -> list[Event]:
+        """End the open story. Whatever comes next starts afresh."""
+
+
+def unit_event(
+    scored: ScoredUnit, topic: str | None, scores: dict[str, float], words: dict[str, float]
+) -> UnitEvent:
+    unit = scored.unit
+    return UnitEvent(
+        start=round(unit.start, 3),
+        end=round(unit.end, 3),
+        phonemes=to_phonemes(scored.morae),
+        text=unit.text,
+        topic=topic,
+        scores=scores,
+        words=words,
+    )
+
+
+class StoryTracker:
+    def __init__(
+        self, vocabulary: Vocabulary, patience: float, weights: Vector | None = None
+    ) -> None:
+        self._vocabulary = vocabulary
+        self._patience = patience
+        self._weights = shipped_weights() if weights is None else weights
+        self._features = FeatureStream(vocabulary)
+        self._restart()
+
+    def _restart(self) -> None:
+        self._features.restart()
+        self._belief = Belief(self._weights)
+        self._pending: deque[ScoredUnit] = deque()
+        self._story: Summary | None = None  # once announced
+        self._announcing = False  # whether the last unit said that the next story follows
+
+    def feed(self, scored: ScoredUnit, pause: float | None) -> list[Event]:
+        now, names = scored.unit.end, self._vocabulary.topics
+        if phrases.is_frame(scored.folded):
+            return [unit_event(scored, None, dict.fromkeys(names, 0.0), {}), *self.close(now)]
+        announces = phrases.NEXT_ITEM.match(scored.folded) is not None
+        bonus = _NEXT_ITEM_BONUS * (announces - self._announcing)
+        self._announcing = announces and len(scored.morae) < 20
+        self._belief.feed(*self._features.feed(scored, pause), bonus)
+        self._pending.append(scored)
+        events = self._decide(now, final=False)
+
+        starts = self._belief.starts
+        chances = (starts * self._features.news) @ self._features.topics
+        news = float(chances.sum())
+        topic = names[int(chances.argmax())] if news >= 0.5 else None
+        if self._story is None and topic is not None:
+            self._story = Summary(self._vocabulary)
+            events.append(self._boundary(now, None, topic, news))
+        scores = dict(zip(names, chances.round(4).tolist(), strict=True))
+        return [unit_event(scored, topic, scores, self._telling_words(scored, topic)), *events]
+
+    def close(self, now: float) -> list[Event]:
+        events = self._decide(now, final=True)
+        self._settle(len(self._pending))
+        if self._story is not None:
+            events.append(self._story.event(self._story.topic()))
+        self._restart()
+        return events
+
+    def _decide(self, now: float, final: bool) -> list[Event]:
+        pending, events = self._pending, list[Event]()
+        while len(pending) >= WINDOW or (pending and self._expired(now, final)):
+            self._settle(1)
+        chances = self._belief.boundaries.tolist()
+        for lag in reversed(range(len(pending))):
+            chance = chances[lag]
+            if chance < (0.5 if final else self._bar(now - pending[-1 - lag].unit.start)):
+                continue
+            self._settle(len(pending) - 1 - lag)
+            if self._story is not None:
+                closed = self._story.event(self._story.topic())
+                self._story = Summary(self._vocabulary)
+                topic = None
+                if self._features.news[lag] >= 0.5:
+                    topic = self._vocabulary.topics[int(self._features.topics[lag].argmax())]
+                events += [closed, self._boundary(now, closed.topic, topic, chance)]
+            self._belief.commit(lag)
+            chances = self._belief.boundaries.tolist()
+        return events
+
+    def _expired(self, now: float, final: bool) -> bool:
+        """Whether it is too late for a boundary before the oldest pending unit."""
+        just_heard = len(self._pending) == 1 and not final
+        return not just_heard and now - self._pending[0].unit.start > MAX_DELAY
+
+    def _bar(self, waited: float) -> float:
+        doubt = 1 - min(1.0, waited / self._patience) if self._patience else 0.0
+        return float(1 / (1 + np.exp(-self._patience / 6 * doubt)))
+
+    def _settle(self, count: int) -> None:
+        for _ in range(count):
+            scored = self._pending.popleft()
+            if self._story is not None:
+                self._story.add(scored)
+
+    def _boundary(self, now: float, old: str | None, new: str | None, chance: float) -> Event:
+        return BoundaryEvent(
+            time=round(self._pending[0].unit.start, 3),
+            decided_at=round(now, 3),
+            from_topic=old,
+            to_topic=new,
+            confidence=round(min(chance, 1.0), 3),
+        )
+
+    def _telling_words(self, scored: ScoredUnit, topic: str | None) -> dict[str, float]:
+        if topic is None:
+            return {}
+        vocabulary = self._vocabulary
+        weights = vocabulary.weights[scored.content, vocabulary.topics.index(topic)].tolist()
+        ranked = sorted(zip(weights, scored.content.tolist(), strict=True), reverse=True)
+        written = {vocabulary.lexicon.number(w.reading): w.spelling for w in scored.written}
+        return {
+            written.get(word, vocabulary.spellings[word]): round(weight, 2)
+            for weight, word in ranked[:_SHOWN_WORDS]
+            if weight >= 0.5
+        }

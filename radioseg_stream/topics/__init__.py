@@ -1,0 +1,1 @@
+"""Topic models: training, the file format, and scoring a unit's words."""

@@ -1,0 +1,88 @@
+"""Turns a unit into morae, words and evidence for each topic."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radioseg_stream.japanese import morae as spoken
+from radioseg_stream.japanese.phrases import SENTENCE_END, SMALL_TALK
+from radioseg_stream.japanese.reading import Word
+from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
+from radioseg_stream.topics.vocabulary import Vocabulary
+from radioseg_stream.units import Unit
+
+# A tally is a vector that adds up over units: these five sums, then one for each topic.
+_MORAE, _MASS, _NOUN_MORAE, _COST, _SMALL_TALK = range(5)
+_TOPICS = slice(5, None)
+
+_PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
+_SHARPNESS = 2.0
+
+Tally = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredUnit:
+    unit: Unit
+    morae: str
+    folded: str
+    written: list[Word]  # the words of its text, if it has any
+    spans: list[Span]  # the words that its morae decode to
+    content: NDArray[np.intp]  # the distinct content words among them
+    tally: Tally
+    ends_sentence: bool
+
+
+def score(unit: Unit, vocabulary: Vocabulary) -> ScoredUnit:
+    written = vocabulary.reader.read(unit.text) if unit.text else []
+    morae = spoken.from_phonemes(unit.phonemes) or "".join([word.reading for word in written])
+    folded = spoken.fold(morae)
+    spans = vocabulary.lexicon.decode(morae)
+    known = [word for _, _, word in spans if word != UNKNOWN]
+    content = np.fromiter({vocabulary.meanings[word] for word in known} - {-1}, np.intp)
+    tally = np.empty(5 + len(vocabulary.topics), np.float32)
+    idf = vocabulary.idf[content]
+    tally[:5] = (
+        len(morae),
+        idf @ idf,
+        sum([vocabulary.noun_morae[word] for word in known]),
+        sum([vocabulary.costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
+        len(SMALL_TALK.findall(folded)),
+    )
+    tally[_TOPICS] = vocabulary.weights[content].sum(axis=0)
+    stop = (unit.text or "").rstrip("」』)） ").endswith(tuple("。｡．!?！？"))
+    ends = stop or SENTENCE_END.search(folded[-8:]) is not None
+    return ScoredUnit(unit, morae, folded, written, spans, content, tally, ends)
+
+
+def length(tallies: Tally) -> Tally:
+    return tallies[..., _MORAE]
+
+
+def judge(tallies: Tally) -> tuple[Tally, Tally]:
+    """For each row of tallies, the chance of each topic if it is news, and the chance that it is.
+
+    News leans towards some topic, is dense in familiar nouns and is free of small talk. A high
+    decoding cost means that phonemes were misheard, which thins the nouns out and is allowed for,
+    up to the point where nothing is left but noise.
+    """
+    strengths = tallies[:, _TOPICS] / np.sqrt(tallies[:, _MASS, None] + _PRIOR_MASS)
+    strongest = strengths.max(axis=1)
+    chances = np.exp(_SHARPNESS * (strengths - strongest[:, None]))
+    chances /= chances.sum(axis=1, keepdims=True)
+    rates = tallies[:, :5] / (tallies[:, _MORAE, None] + 4)
+    garbled = np.interp(rates[:, _COST], (3.8, 4.6, 6.0, 7.0), (0.0, 0.55, 0.55, -1.0))
+    news = strongest + 3 * rates[:, _NOUN_MORAE] + garbled - 25 * rates[:, _SMALL_TALK]
+    news = np.minimum(news - 1.35, 4 * strongest - 0.6)
+    return chances, np.asarray(0.5 + 0.5 * np.tanh(3 * news), np.float32)
+
+
+def with_damped_repeats(tally: Tally, counts: dict[int, int], vocabulary: Vocabulary) -> Tally:
+    """A long passage's tally as training saw articles: a word's n uses count 1 + log n."""
+    words = np.fromiter(counts, np.intp)
+    uses = 1 + np.log(np.fromiter(counts.values(), np.float32))
+    damped = tally.copy()
+    damped[_MASS] = np.square(vocabulary.idf[words] * uses).sum()
+    damped[_TOPICS] = uses @ vocabulary.weights[words]
+    return damped

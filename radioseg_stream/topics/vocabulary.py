@@ -1,0 +1,140 @@
+"""A model made ready for use, with the user's words added. It is shared between streams."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.japanese.morae import fold
+from radioseg_stream.japanese.reading import Kind, Reader
+from radioseg_stream.topics.lexicon import Lexicon
+from radioseg_stream.topics.model import TopicModel, UserWord
+from radioseg_stream.topics.speller import Speller
+
+_USER_WORD_COUNT = 30  # as if seen this often: enough to beat a chain of short words
+
+
+def content_words(
+    readings: Sequence[str],
+    entry_word: NDArray[np.int32],
+    entry_kind: NDArray[np.uint8],
+    entry_count: NDArray[np.int32],
+) -> NDArray[np.bool_]:
+    """Readings of two morae or more that mostly stand for words with a meaning of their own."""
+    votes = np.where(entry_kind >= Kind.SUFFIX, entry_count, -entry_count)
+    lengths = np.array([len(reading) for reading in readings])
+    return np.asarray((np.bincount(entry_word, votes, len(readings)) > 0) & (lengths > 1))
+
+
+def inverse_frequency(word_articles: NDArray[np.int32], articles: int) -> NDArray[np.float32]:
+    return np.asarray(np.log((articles + 1) / (word_articles + 1)), np.float32)
+
+
+class Vocabulary:
+    def __init__(
+        self,
+        model: TopicModel,
+        user_words: Sequence[UserWord] = (),
+        listen_for: Sequence[UserWord] = (),
+    ) -> None:
+        """Words in `listen_for` join the lexicon if it lacks them, and change nothing else."""
+        user_words = [*model.user_words, *user_words]
+        known = set(model.language.readings) if listen_for else set()
+        unknown = [word for word in listen_for if fold(word.reading) not in known]
+        self.model = model = _with_entries(model, [*unknown, *user_words])
+        language = model.language
+        self.topics = model.topics
+        self.reader = Reader({word.spelling: word.reading for word in user_words})
+        words = len(language.readings)
+        counts = np.bincount(language.entry_word, language.entry_count, words) + 0.01
+        self.costs: list[float] = np.log(counts.sum() / counts).tolist()
+        self.lexicon = Lexicon(language.readings, self.costs)
+
+        commonest = np.zeros(words, np.intp)
+        order = np.argsort(language.entry_count, kind="stable")
+        commonest[language.entry_word[order]] = order
+        self.spellings = [language.spellings[entry] for entry in commonest.tolist()]
+        self.kinds: list[int] = language.entry_kind[commonest].tolist()
+        content = content_words(
+            language.readings, language.entry_word, language.entry_kind, language.entry_count
+        )
+        # By word: the content word it counts as (itself, unless it is an alias), or -1.
+        self.meanings: list[int] = np.where(content, np.arange(words), -1).tolist()
+        self.idf = inverse_frequency(language.word_articles, language.articles)
+        self.weights = model.weights.astype(np.float32)
+        self.chi_square = model.chi_square.copy()
+        for word in user_words:
+            self._apply(word)
+
+        lengths = np.array([len(reading) for reading in language.readings])
+        # A short reading is often found by accident, so it is trusted less.
+        self.rarity = ((self.idf - 1.5).clip(0) / 5 * ((lengths - 1) / 3).clip(0, 1)).astype("f4")
+        is_noun = content & (np.array(self.kinds) >= Kind.NOUN) & (lengths > 2)
+        familiar = (language.word_articles / 20).clip(0, 1)
+        self.noun_morae: list[float] = (is_noun * lengths * familiar).tolist()
+        self.lead_odds = language.lead_odds.astype(np.float32)
+        self.vectors = language.vectors * (self.rarity[:, None] / np.float32(127))
+        self.gram_rarity = language.gram_rarity / np.float32(255)
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.model, self.lexicon)
+
+    @cached_property
+    def paper_lexicon(self) -> tuple[Lexicon, NDArray[np.intp]]:
+        """The nouns of the paper's vectors, and their numbers among all words."""
+        nouns = np.flatnonzero(self.chi_square.any(axis=1))
+        return Lexicon([self.model.language.readings[noun] for noun in nouns], []), nouns
+
+    def _apply(self, word: UserWord) -> None:
+        number = self.lexicon.number(word.reading)
+        self.meanings[number] = meaning = self.lexicon.number(word.same_as or word.reading)
+        if word.topic is not None and word.topic not in self.topics:
+            raise RadiosegError(
+                f"the word {word.spelling} names the topic {word.topic}, "
+                f"but the model has only {', '.join(self.topics)}"
+            )
+        for table in (self.weights, self.chi_square):
+            row = max(table[meaning], table[number], key=np.max).copy()
+            if word.topic is not None:  # as telling as the topic's twentieth-best word
+                column = self.topics.index(word.topic)
+                row[:] = 0
+                row[column] = np.sort(table[:, column])[-20:][0]
+            table[meaning] = table[number] = row
+
+
+def _with_entries(model: TopicModel, user_words: Sequence[UserWord]) -> TopicModel:
+    """Give each user's word an entry, and make it the commonest spelling of its reading."""
+    if not user_words:
+        return model
+    language = model.language
+    numbers = {reading: number for number, reading in enumerate(language.readings)}
+    added = [numbers.setdefault(fold(word.reading), len(numbers)) for word in user_words]
+    usual = np.bincount(language.entry_word, language.entry_count, len(numbers))
+
+    def grown(table: NDArray[Any], rows: int) -> NDArray[Any]:
+        return np.concatenate([table, np.zeros((rows - len(table), *table.shape[1:]), table.dtype)])
+
+    spellings = language.spellings + [word.spelling for word in user_words]
+    language = replace(
+        language,
+        readings=list(numbers),
+        spellings=spellings,
+        entry_word=np.append(language.entry_word, added).astype(np.int32),
+        entry_kind=np.append(language.entry_kind, [Kind.NAME] * len(added)).astype(np.uint8),
+        entry_count=np.append(language.entry_count, usual[added] + _USER_WORD_COUNT).astype("i4"),
+        word_articles=grown(language.word_articles, len(numbers)),
+        vectors=grown(language.vectors, len(numbers)),
+        lead_odds=grown(language.lead_odds, len(numbers)),
+    )
+    return replace(
+        model,
+        language=language,
+        entry_topics=grown(model.entry_topics, len(spellings)),
+        weights=grown(model.weights, len(numbers)),
+        chi_square=grown(model.chi_square, len(numbers)),
+    )

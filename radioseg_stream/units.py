@@ -1,0 +1,72 @@
+"""What flows between the stages. All times are seconds of input."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+SAMPLE_RATE = 16_000
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    """Speech between two pauses. `samples` includes a margin of real audio on both sides.
+
+    It may come in pieces, of which only the last, perhaps without samples, is `final`.
+    """
+
+    start: float
+    end: float
+    samples: Samples
+    final: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """What was said between two pauses, as phonemes (our symbols), text or both."""
+
+    start: float
+    end: float
+    phonemes: tuple[str, ...] = ()
+    text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """No unit that is yet to come starts before `time`."""
+
+    time: float
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """Input that was lost or skipped."""
+
+    start: float
+    end: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Silence:
+    """Dead air has lasted since `start`; with `end`, it is over."""
+
+    start: float
+    end: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outage:
+    """From an audio source: it is down, and has been for `seconds`. A Skip will follow."""
+
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """From an audio source: the next samples come `seconds` after the last ones."""
+
+    seconds: float
+    reason: str
