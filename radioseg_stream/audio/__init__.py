@@ -1,0 +1,1 @@
+"""From encoded sound to utterances: decoding, levelling, voice detection and pause splitting."""

@@ -1,0 +1,129 @@
+"""Any audio that PyAV can decode, as a stream of mono samples."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from radioseg_stream.audio.level import BLOCK, Downmixer
+from radioseg_stream.errors import DamagedAudioError, RadiosegError, reason
+from radioseg_stream.units import SAMPLE_RATE, Samples, Skip
+
+# Playlists and concat lists name other inputs. From a file or a pipe, none may be opened.
+NO_OTHER_INPUTS = {"protocol_whitelist": "none"}
+
+_SMALLEST_JUMP, _LARGEST_JUMP = 0.25, 3600.0  # seconds; a larger one is a new clock, not a loss
+
+
+class Mixer:
+    """Frames of any rate, layout and sample format, even changing midway, to mono at one rate."""
+
+    def __init__(self, channel: int | None, rate: int = SAMPLE_RATE) -> None:
+        self._channel, self._rate = channel, rate
+        self._form: tuple[int, str, str] | None = None
+
+    def feed(self, frame: av.AudioFrame) -> Iterator[Samples]:
+        form = (frame.sample_rate, frame.layout.name, frame.format.name)
+        if form != self._form:
+            yield from self.flush()
+            channels = frame.layout.nb_channels
+            if self._channel is not None and self._channel > channels:
+                raise RadiosegError(
+                    f"there is no channel {self._channel}; the audio has {channels}"
+                )
+            self._form = form
+            self._resampler = av.AudioResampler("flt", frame.layout, self._rate)
+            self._downmix = Downmixer(channels)
+            self._held = np.zeros((0, channels), np.float32)
+        frame.pts = None
+        self._hold(self._resampler.resample(frame))
+        yield from self._release(len(self._held) - len(self._held) % BLOCK)
+
+    def flush(self) -> Iterator[Samples]:
+        if self._form is not None:
+            self._form = None
+            self._hold(self._resampler.resample(None))
+            yield from self._release(len(self._held))
+
+    def _hold(self, frames: list[av.AudioFrame]) -> None:
+        arrays = [frame.to_ndarray().reshape(-1, self._held.shape[1]) for frame in frames]
+        self._held = np.concatenate([self._held, *arrays], dtype=np.float32)
+
+    def _release(self, count: int) -> Iterator[Samples]:
+        ready, self._held = self._held[:count], self._held[count:]
+        for start in range(0, count, BLOCK):
+            block = np.nan_to_num(ready[start : start + BLOCK].T, posinf=0, neginf=0).clip(
+                -1e5, 1e5
+            )
+            yield self._downmix(block) if self._channel is None else block[self._channel - 1]
+
+
+def open_audio(source: Any, name: object, **arguments: Any) -> InputContainer:
+    try:
+        container: InputContainer = av.open(source, "r", metadata_errors="replace", **arguments)
+    except (av.FFmpegError, OSError) as error:
+        raise RadiosegError(f"cannot read {name} as audio: {reason(error)}") from error
+    if not container.streams.audio:
+        container.close()
+        raise RadiosegError(f"{name} has no audio track")
+    if container.streams.audio[0].codec_context is None:
+        container.close()
+        raise RadiosegError(f"{name} is in an audio format that cannot be decoded")
+    return container
+
+
+def duration(container: InputContainer) -> float | None:
+    stream = container.streams.audio[0]
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return container.duration / av.time_base if container.duration else None
+
+
+def decode(
+    container: InputContainer,
+    name: object,
+    channel: int | None = None,
+    rate: int = SAMPLE_RATE,
+    wanted: Callable[[bytes, float], bool] = lambda packet, seconds: True,
+) -> Iterator[Samples | Skip]:
+    """Decode the first audio track. What is damaged or missing on the way becomes a Skip."""
+    stream = container.streams.audio[0]
+    mixer = Mixer(channel, rate)
+    heard = lost = 0.0
+    due: float | None = None  # the next packet's timestamp
+    damage = None
+    try:
+        for packet in container.demux(stream):
+            length = float((packet.duration or 0) * (packet.time_base or 0))
+            jump = 0.0
+            if packet.pts is not None and packet.time_base is not None:
+                stamp = float(packet.pts * packet.time_base)
+                jump = stamp - due if due is not None else 0.0
+                due = stamp + length if length else None
+            if packet.size:
+                damage = "it is cut short" if packet.is_corrupt else None
+            try:
+                frames = stream.decode(packet)
+            except av.FFmpegError:
+                lost += length
+                damage = "its end cannot be decoded"
+                continue
+            if packet.size and not wanted(bytes(packet), length):
+                continue
+            lost += jump if _SMALLEST_JUMP < jump < _LARGEST_JUMP else 0
+            if lost and frames:
+                yield from mixer.flush()
+                yield Skip(lost, "damaged or missing audio")
+                heard, lost = heard + lost, 0.0
+            for frame in frames:
+                heard += frame.samples / frame.sample_rate
+                yield from mixer.feed(frame)
+    except (av.FFmpegError, OSError) as error:
+        damage = reason(error)
+    yield from mixer.flush()
+    if not heard:
+        raise RadiosegError(f"{name} holds no audio that can be decoded")
+    if damage:
+        raise DamagedAudioError(f"{name} is truncated or damaged at {heard:.1f} s: {damage}")

@@ -1,0 +1,161 @@
+"""Cuts a stream of samples into utterances at its pauses."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radioseg_stream.audio.level import BLOCK, Leveller
+from radioseg_stream.audio.vad import FRAME, Detector
+from radioseg_stream.units import SAMPLE_RATE, Loss, Silence, Skip, Tick, Utterance
+
+Cut = Utterance | Tick | Loss | Silence
+
+FRAME_SECONDS = FRAME / SAMPLE_RATE
+LONGEST_UNIT = 25.0
+
+_LONGEST = int(LONGEST_UNIT / FRAME_SECONDS) - 1
+_SHORTEST = 5  # frames; anything briefer is a click
+_MARGIN = 6  # frames of real audio kept on each side, so that no first word is lost
+_BREATH = 3  # frames without speech at which a piece may end
+_SHORTEST_PIECE = int(4.5 / FRAME_SECONDS)
+_LAST_PIECE = int(20 / FRAME_SECONDS)  # later than this, room is kept for the forced cut
+_QUIET_SPAN = 5  # frames over which the quietest point is judged
+_TICK_EVERY = 32  # frames
+_DEAD_AIR_LEVEL = 10 ** (-65 / 20)  # RMS
+
+
+class PauseSplitter:
+    """Feed it samples in pieces of any size: the size never changes what comes out.
+
+    With `early`, a long utterance is handed over in pieces, at its breaths, so that most of it has
+    been recognised by the time it ends.
+    """
+
+    def __init__(
+        self,
+        detector: Detector,
+        pause: float,
+        *,
+        early: bool = False,
+        dead_air: float = math.inf,
+        start: float = 0.0,
+    ) -> None:
+        self._early = early
+        self._detector = detector
+        self._leveller = Leveller()
+        self._pause = max(1, math.ceil(pause / FRAME_SECONDS) - detector.hangover)
+        self._dead_air = dead_air
+        self._silent_since: float | None = None
+        self._dead = False
+        self._restart(start)
+
+    def _restart(self, time: float) -> None:
+        self._origin = time
+        self._rest = np.zeros(0, np.float32)
+        self._frames: list[NDArray[np.float32]] = []  # the latest ones
+        self._count = 0  # frames since the origin
+        self._first: int | None = None  # of the open utterance
+        self._last = 0  # one past its last frame of speech
+        self._cut_at = 0  # audio before this frame has been handed over
+
+    @property
+    def time(self) -> float:
+        return self._at(self._count) + len(self._rest) / SAMPLE_RATE
+
+    def _at(self, frame: int) -> float:
+        return self._origin + frame * FRAME_SECONDS
+
+    def feed(self, samples: NDArray[np.float32]) -> list[Cut]:
+        samples = np.concatenate([self._rest, samples])
+        whole = len(samples) - len(samples) % BLOCK
+        self._rest = samples[whole:]
+        return [cut for block in samples[:whole].reshape(-1, BLOCK) for cut in self._block(block)]
+
+    def skip(self, skip: Skip) -> list[Cut]:
+        cuts = self.flush()
+        start = self.time
+        self._restart(start + skip.seconds)
+        if not self._dead:
+            self._silent_since = None
+        return [*cuts, Loss(start, self.time, skip.reason)]
+
+    def flush(self) -> list[Cut]:
+        end = self.time
+        cuts = self._close(self._count) if self._first is not None else []
+        self._restart(end)
+        return [*cuts, Tick(end)]
+
+    def _block(self, block: NDArray[np.float32]) -> list[Cut]:
+        cuts = self._watch_level(block)
+        block = self._leveller(block)
+        for frame, speech in zip(block.reshape(-1, FRAME), self._detector(block), strict=True):
+            self._frames.append(frame)
+            self._count += 1
+            if speech:
+                self._last = self._count
+                if self._first is None:
+                    self._first = self._count - 1
+            if self._first is None:
+                del self._frames[:-_MARGIN]
+                if self._count % _TICK_EVERY == 0:
+                    cuts.append(Tick(self._at(self._count)))
+            elif self._count - self._last >= self._pause:
+                cuts += self._close(self._count)
+            elif speech and self._count - self._first >= _LONGEST:
+                cuts.append(self._cut_at_quietest(self._first))
+            elif self._early and self._count - self._last == _BREATH:
+                cuts += self._piece(self._first)
+        return cuts
+
+    def _close(self, heard: int) -> list[Cut]:
+        first, self._first = self._first, None
+        assert first is not None
+        end = self._last - (self._detector.hangover if self._last < heard else 0)
+        if end - first < _SHORTEST:
+            return []
+        return [self._utterance(first, end, min(end + _MARGIN, heard))]
+
+    def _piece(self, first: int) -> list[Cut]:
+        if (
+            self._last - max(first, self._cut_at) < _SHORTEST_PIECE
+            or self._count - first > _LAST_PIECE
+        ):
+            return []
+        piece = self._utterance(first, self._last - self._detector.hangover, self._count)
+        self._cut_at = self._count
+        return [replace(piece, final=False)]
+
+    def _cut_at_quietest(self, first: int) -> Utterance:
+        earliest, latest = max(first + _LONGEST // 2, self._cut_at + 1), first + _LONGEST
+        energy = np.square(self._audio(earliest, latest)).reshape(-1, FRAME).sum(axis=1)
+        smoothed = np.convolve(energy, np.ones(_QUIET_SPAN), "valid")
+        cut = earliest + int(smoothed.argmin()) + _QUIET_SPAN // 2
+        utterance = self._utterance(first, cut, cut)
+        del self._frames[: cut - self._count]
+        self._first = self._cut_at = cut
+        return utterance
+
+    def _utterance(self, first: int, end: int, stop: int) -> Utterance:
+        start = min(end, max(first, self._cut_at))
+        if end - start < 2:
+            return Utterance(self._at(start), self._at(end), np.zeros(0, np.float32))
+        samples = self._audio(max(first - _MARGIN, self._cut_at), stop)
+        return Utterance(self._at(start), self._at(end), samples)
+
+    def _audio(self, first: int, stop: int) -> NDArray[np.float32]:
+        offset = self._count - len(self._frames)
+        return np.concatenate(self._frames[max(0, first - offset) : stop - offset])
+
+    def _watch_level(self, block: NDArray[np.float32]) -> list[Cut]:
+        now, since = self._at(self._count), self._silent_since
+        if block.std() > _DEAD_AIR_LEVEL:
+            was_dead, self._dead, self._silent_since = self._dead, False, None
+            return [Silence(since, now)] if was_dead and since is not None else []
+        if since is None:
+            self._silent_since = now
+        elif not self._dead and now - since >= self._dead_air:
+            self._dead = True
+            return [Silence(since)]
+        return []

@@ -1,0 +1,1 @@
+"""Joins sources, the recogniser and the segmenter with asyncio."""

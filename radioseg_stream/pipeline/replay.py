@@ -1,0 +1,162 @@
+"""Runs recordings through the pipeline."""
+
+import asyncio
+import itertools
+import os
+import time
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from radioseg_stream.errors import DamagedAudioError, RadiosegError, RecogniserError
+from radioseg_stream.events import Event
+from radioseg_stream.pipeline.engine import Engine
+from radioseg_stream.pipeline.stream import Input, Live, Source, Stream
+from radioseg_stream.pipeline.threads import in_thread
+from radioseg_stream.settings import Settings
+from radioseg_stream.sources.recordings import (
+    Format,
+    InputOptions,
+    Item,
+    open_recording,
+    station_name,
+)
+from radioseg_stream.units import SAMPLE_RATE, Loss, Skip, Tick, Unit
+
+
+class Replay:
+    """One recording on its way through the pipeline."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        path: Path,
+        options: InputOptions,
+        *,
+        speed: float | None = None,
+        station: str | None = None,
+    ) -> None:
+        self.path, self.station = path, station or station_name(Path(path.stem))
+        self.duration: float | None = None
+        self.is_audio = self._finished = False
+        self._engine, self._options, self._speed = engine, options, speed
+        source = self._source() if speed is None else _paced(self._source(), speed, engine)
+        self.stream = Stream(engine, source, live=None if speed is None else Live())
+
+    @property
+    def share_done(self) -> float:
+        if self._finished or not self.duration:
+            return float(self._finished)
+        return min(0.999, self.stream.worked / self.duration)
+
+    async def batches(self, numbers: Iterator[int]) -> AsyncGenerator[list[Event], None]:
+        """There is at least one, perhaps empty, unless the input cannot be used at all."""
+        try:
+            async with aclosing(self.stream.events()) as batches:
+                async for events in batches:
+                    yield [replace(e, station=self.station, seq=next(numbers)) for e in events]
+            yield []
+        finally:
+            self._finished = True
+
+    def _read(self) -> Iterator[Item]:
+        recording = open_recording(self.path, self._options, self._engine.settings.pause)
+        self.duration, self.is_audio = recording.duration, recording.is_audio
+        self.stream.piped = recording.piped
+        yield from recording.items
+
+    async def _source(self) -> Source:
+        try:
+            async with aclosing(in_thread(self._read())) as batches:
+                async for batch in batches:
+                    yield batch
+        except DamagedAudioError as error:
+            yield [Skip(error.missing, "the recording is truncated or damaged")]
+            raise
+
+
+async def _paced(source: Source, speed: float, engine: Engine) -> Source:
+    """Each item when it would have been complete on air."""
+    began, position = None, 0.0
+    async with aclosing(source):
+        async for batch in source:
+            for item in batch:
+                if began is None:
+                    if isinstance(item, np.ndarray):
+                        await engine.pool()
+                    began = time.monotonic()
+                position = _end_of(item, position)
+                await asyncio.sleep(began + position / speed - time.monotonic())
+                yield [item]
+
+
+def _end_of(item: Input, position: float) -> float:
+    if isinstance(item, np.ndarray):
+        return position + len(item) / SAMPLE_RATE
+    if isinstance(item, Unit | Loss):
+        return item.end
+    return item.time if isinstance(item, Tick) else position + getattr(item, "seconds", 0.0)
+
+
+async def in_turn(
+    replays: Sequence[Replay], overlap: bool
+) -> AsyncGenerator[tuple[Replay, list[Event] | RadiosegError], None]:
+    """The events of each recording in order, or the error that ended it.
+
+    With `overlap`, the next is begun as one runs out, so that no worker idles in between.
+    """
+    numbers = itertools.count(1)
+    try:
+        for current, following in itertools.zip_longest(replays, replays[1:]):
+            if overlap and following is not None:
+                current.stream.when_input_ends(following.stream.start)
+            try:
+                async with aclosing(current.batches(numbers)) as batches:
+                    async for events in batches:
+                        yield current, events
+            except RecogniserError:
+                raise
+            except RadiosegError as error:
+                yield current, error
+    finally:
+        for each in replays:
+            await each.stream.close()
+
+
+async def replay(
+    path: str | os.PathLike[str],
+    settings: Settings | Engine | None = None,
+    *,
+    speed: float | None = None,
+    station: str | None = None,
+    format: Format | None = None,
+    encoding: str | None = None,
+    channel: int | None = None,
+    rate: int | None = None,
+) -> AsyncGenerator[Event, None]:
+    """The events of a recording, phoneme file or transcript, as `radioseg replay` gives them.
+
+    Pass an Engine to keep the models loaded from one call to the next. Bad input raises
+    RadiosegError, after the events that came before the fault.
+    """
+    options = InputOptions.parse(
+        {"format": format, "encoding": encoding, "channel": channel, "rate": rate}
+    )
+    if speed is not None and not speed > 0:
+        raise ValueError("speed must be above 0")
+    if isinstance(settings, Engine):
+        engine = settings
+    else:
+        engine = await asyncio.to_thread(Engine, settings or Settings())
+    try:
+        recording = Replay(engine, Path(path), options, speed=speed, station=station)
+        async with aclosing(recording.batches(itertools.count(1))) as batches:
+            async for events in batches:
+                for event in events:
+                    yield event
+    finally:
+        if engine is not settings:
+            engine.close()

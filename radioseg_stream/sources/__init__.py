@@ -1,0 +1,1 @@
+"""Files and live feeds, each turned into a stream of samples or units."""

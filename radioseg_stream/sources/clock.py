@@ -1,0 +1,41 @@
+"""Keeps time that is counted from samples true to the wall clock."""
+
+import math
+
+_SETTLING = 10.0  # seconds in which a server's opening burst arrives
+_WINDOW = 30.0  # longer than any HLS segment, so that each window sees the stream at its newest
+_TOLERANCE = 2.0
+_DRIFT = 0.001  # the most that two clocks may differ, as a share
+
+
+class LiveClock:
+    """For one connection. Its lead is the audio received less the wall time since it began.
+
+    The lead starts at the size of the server's burst and should stay there. A slow creep is the
+    drift between two clocks. A drop is audio that never came.
+    """
+
+    def __init__(self, now: float) -> None:
+        self.heard_until = now  # the wall time up to which the audio would play
+        self._window_end = now + _SETTLING
+        self._usual: float | None = None
+        self._best = -math.inf
+
+    def lead(self, now: float) -> float:
+        return self.heard_until - now
+
+    def advance(self, seconds: float, now: float) -> float:
+        """Count audio that has just come, and return the seconds found to be missing, if any."""
+        self.heard_until += seconds
+        self._best = max(self._best, self.lead(now))
+        if now < self._window_end:
+            return 0.0
+        best, self._best, self._window_end = self._best, -math.inf, now + _WINDOW
+        if self._usual is None:
+            self._usual = best
+        behind = self._usual - best
+        if behind > _TOLERANCE:
+            self.heard_until += behind
+            return behind
+        self.heard_until += max(-_DRIFT * _WINDOW, min(_DRIFT * _WINDOW, behind))
+        return 0.0
