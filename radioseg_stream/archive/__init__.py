@@ -1,0 +1,1 @@
+"""Works through a folder of recordings, on this machine or on a Dask cluster."""

@@ -1,0 +1,81 @@
+"""radioseg replay --out"""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from radioseg_stream.archive.jobs import Job, Outcome, plan
+from radioseg_stream.archive.local import run_locally
+from radioseg_stream.cli.export import write_exports
+from radioseg_stream.cli.runtime import run
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.outputs import terminal
+from radioseg_stream.outputs.exports import Exports
+from radioseg_stream.outputs.plain import one_line
+from radioseg_stream.outputs.selection import Results
+from radioseg_stream.pipeline.engine import Engine
+from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, InputOptions
+from radioseg_stream.sources.tables import read_events
+
+
+def replay_archive(
+    engine: Engine,
+    inputs: list[Path],
+    out: Path,
+    reading: InputOptions,
+    exports: Exports,
+    scheduler: str | None,
+) -> None:
+    jobs = plan(inputs, out, engine.settings, reading, exports.clips)
+    exports.check([job.station for job in jobs])
+    stale = [job for job in jobs if job.is_stale()]
+    if stale and not exports.overwrite:
+        raise RadiosegError(
+            f"{stale[0].target} came from another version of its recording or from other settings "
+            f"({len(stale)} such in all); pass --overwrite to redo those, or choose another --out"
+        )
+    todo = [job for job in jobs if not job.is_finished()]
+    outcomes: list[bool] = []
+    done = 0
+    if not scheduler and any(job.source.suffix.lower() in AUDIO_SUFFIXES for job in todo):
+        engine.recogniser()  # before the bar, since a download has one of its own
+    with terminal.progress_bar() as bar, closing(engine):
+        task = bar.add_task(f"{len(todo)} recordings", total=sum(job.size for job in todo))
+
+        def finished(job: Job, outcome: Outcome) -> None:
+            nonlocal done
+            if outcome.events is not None:
+                job.save(outcome.events)
+            if outcome.error:
+                print(f"radioseg: {one_line(outcome.error)}", file=sys.stderr)
+            outcomes.append(outcome.error is None)
+            done += job.size
+            progress(0)
+
+        def progress(partly_done: float) -> None:
+            bar.update(task, completed=done + partly_done)
+
+        if scheduler and todo:
+            from radioseg_stream.archive.cluster import run_on_cluster
+
+            run_on_cluster(scheduler, todo, engine.settings, reading, finished)
+        else:
+            run(run_locally(engine, todo, reading, finished, progress))
+    skipped, failed = len(jobs) - len(todo), outcomes.count(False)
+    summary = f"{sum(outcomes)} done, {skipped} already done, {failed} failed"
+    if len(outcomes) < len(todo):
+        print(f"Stopped: {summary}. Run it again to carry on.", file=sys.stderr)
+        return
+    if exports.wanted or exports.mentions or exports.topics:
+        write_exports((_saved(job) for job in jobs if job.target.exists()), exports, reading, True)
+    if not all(outcomes):
+        raise RadiosegError(summary)
+    print(f"{summary}. Events are in {one_line(out)}", file=sys.stderr)
+
+
+def _saved(job: Job) -> Results:
+    is_audio = job.source.suffix.lower() in AUDIO_SUFFIXES
+    results = Results(job.station, job.source if is_audio else None)
+    for event in read_events(job.target, "utf-8"):
+        results.add(event)
+    return results

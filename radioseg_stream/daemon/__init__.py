@@ -1,0 +1,1 @@
+"""The monitoring daemon: many stations, one recogniser, one journal."""

@@ -1,0 +1,148 @@
+"""The daemon's settings, as written in its TOML file."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import Field, field_validator, model_validator
+
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.settings import Settings, Validated
+from radioseg_stream.sources.text import read_text
+from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT, is_loopback, split_tcp
+
+SourceKind = Literal["url", "card", "pcm", "lines", "socket"]
+
+_STATION_NAME = re.compile(r"\w[\w.-]{0,63}")
+_HEADER_NAME = re.compile(r"[A-Za-z0-9_-]+")
+_PATH_KEYS = ("model", "words", "journal", "clips", "key")
+
+
+def default_journal() -> Path:
+    return platformdirs.user_state_path("radioseg") / "journal.sqlite"
+
+
+def _valid_endpoint(endpoint: str) -> str:
+    try:
+        split_tcp(endpoint)
+    except RadiosegError as error:
+        raise ValueError(str(error)) from None
+    return endpoint
+
+
+class StationConfig(Validated):
+    source: str = Field(repr=False)
+    headers: dict[str, str] = Field(default={}, repr=False)
+    channel: int | None = Field(default=None, ge=1)
+    rate: int | None = Field(default=None, ge=4000, le=768_000)
+    encoding: str | None = None
+
+    @property
+    def kind(self) -> SourceKind:
+        if self.source == "-":
+            return "pcm" if self.rate else "lines"
+        if self.source.startswith("card:"):
+            return "card"
+        return "socket" if self.source.startswith(("tcp://", "ipc://")) else "url"
+
+    @field_validator("source")
+    @classmethod
+    def _known_source(cls, source: str) -> str:
+        if source.startswith(("tcp://", "ipc://")):
+            return _valid_endpoint(source)
+        if source == "-" or source.startswith("card:"):
+            return source
+        try:
+            url = urlsplit(source)
+            if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+                return source
+        except ValueError:
+            pass
+        raise ValueError(
+            "expected an http(s) URL, card:NAME, a ZeroMQ endpoint or - (for a file, use replay)"
+        )
+
+    @field_validator("headers")
+    @classmethod
+    def _plain_headers(cls, headers: dict[str, str]) -> dict[str, str]:
+        if not all(_HEADER_NAME.fullmatch(k) and v.isprintable() for k, v in headers.items()):
+            raise ValueError("a header is a plain name and one line of text")
+        return headers
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        fitting = {
+            "headers": ["url"],
+            "channel": ["url", "card"],
+            "rate": ["pcm"],
+            "encoding": ["lines"],
+        }
+        for key, kinds in fitting.items():
+            if getattr(self, key) and self.kind not in kinds:
+                raise ValueError(f"{key} does not apply to this kind of source")
+        return self
+
+
+class DaemonConfig(Settings):
+    stations: dict[str, StationConfig] = Field(min_length=1)
+    publish: str = DEFAULT_ENDPOINT
+    journal: Path | Literal[False] = Field(default_factory=default_journal)
+    retention_days: float = Field(default=90.0, gt=0)
+    dead_air: float = Field(default=30.0, ge=1)
+    max_lag: float = Field(default=60.0, ge=1, le=600)
+    clips: Path | None = None
+    clips_budget_mb: float = Field(default=2000.0, gt=0)
+    metrics: str | None = None
+    key: Path | None = None
+    clients: tuple[Path, ...] = ()
+    insecure: bool = False
+
+    _publish_is_valid = field_validator("publish")(_valid_endpoint)
+
+    @field_validator("journal", mode="before")
+    @classmethod
+    def _path_or_false(cls, journal: object) -> object:
+        if journal is not False and not (journal and isinstance(journal, str | Path)):
+            raise ValueError("expected a path, or false")
+        return journal
+
+    @field_validator("stations")
+    @classmethod
+    def _distinct(cls, stations: dict[str, StationConfig]) -> dict[str, StationConfig]:
+        for name in stations:
+            if not _STATION_NAME.fullmatch(name):
+                raise ValueError(f"{name!r} is not a name of up to 64 letters, digits, - and _")
+        if sum(station.source == "-" for station in stations.values()) > 1:
+            raise ValueError("only one station can read standard input")
+        return stations
+
+    @model_validator(mode="after")
+    def _metrics_are_private(self) -> Self:
+        if self.metrics is not None:
+            host, _, port = self.metrics.rpartition(":")
+            if not (host and port.isdigit() and 0 < int(port) < 65536):
+                raise ValueError("metrics: expected HOST:PORT, such as 127.0.0.1:9556")
+            if not is_loopback(host) and not self.insecure:
+                raise ValueError("metrics: anyone could read them there; set insecure to allow it")
+        return self
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """The file's values, with its relative paths taken from its own folder."""
+    try:
+        values = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise RadiosegError(f"{path} is not valid TOML: {error}") from None
+
+    def anchored(value: object) -> object:
+        return path.parent / Path(value).expanduser() if value and isinstance(value, str) else value
+
+    values |= {key: anchored(values[key]) for key in _PATH_KEYS if key in values}
+    if isinstance(values.get("clients"), list):
+        values["clients"] = [anchored(client) for client in values["clients"]]
+    if isinstance(folder := anchored(values.get("recogniser")), Path) and folder.is_dir():
+        values["recogniser"] = str(folder)
+    return values

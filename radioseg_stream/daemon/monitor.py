@@ -1,0 +1,91 @@
+"""Runs the daemon."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+import structlog
+
+from radioseg_stream.daemon import recovery
+from radioseg_stream.daemon.clips import ClipStore
+from radioseg_stream.daemon.config import DaemonConfig
+from radioseg_stream.daemon.outbox import Outbox
+from radioseg_stream.daemon.station import Station
+from radioseg_stream.events import Event
+from radioseg_stream.pipeline.engine import Engine
+from radioseg_stream.sources.cards import portaudio
+from radioseg_stream.transport.journal import Journal
+from radioseg_stream.transport.security import Server
+
+_MEMORY_RETENTION = 3600.0  # seconds of history without a journal
+
+log = structlog.get_logger()
+
+
+async def monitor(
+    config: DaemonConfig,
+    engine: Engine,
+    stop: asyncio.Event,
+    listeners: Sequence[Callable[[Event], None]] = (),
+) -> None:
+    """Until `stop` is set, or every station's input has ended."""
+    kinds = {station.kind for station in config.stations.values()}
+    if "card" in kinds:
+        portaudio()
+    with ExitStack() as stack:
+        server = stack.enter_context(Server(config.key, config.clients, config.insecure))
+        journal = stack.enter_context(closing(Journal(config.journal or None)))
+        clips = ClipStore(config.clips, config.clips_budget_mb * 1e6) if config.clips else None
+        stations = [Station(name, config, engine, server, clips) for name in config.stations]
+        outbox = Outbox(
+            server, config.publish, journal, lambda: {s.name: s.status() for s in stations}
+        )
+        stack.enter_context(closing(outbox))
+        stack.enter_context(closing(engine))
+        outbox.listeners += listeners
+        if config.metrics:
+            from radioseg_stream.daemon.metrics import serve_metrics
+
+            outbox.listeners.append(stack.enter_context(serve_metrics(config.metrics)))
+        await outbox.send(await asyncio.to_thread(_resume, journal, stations, engine))
+        log.info(
+            "publishing", endpoint=config.publish, journal=str(config.journal), seq=journal.last_seq
+        )
+
+        retention = config.retention_days * 86400 if config.journal else _MEMORY_RETENTION
+        async with asyncio.TaskGroup() as group:
+            chores = (
+                outbox.beat(),
+                outbox.serve_history(),
+                outbox.tidy(retention),
+                _stop_all(stop, stations),
+            )
+            tasks = [group.create_task(chore) for chore in chores]
+            await asyncio.gather(*(station.run(outbox.send) for station in stations))
+            for task in tasks:
+                task.cancel()
+    for station in stations:
+        if station.failure is not None:
+            raise station.failure
+
+
+def _resume(journal: Journal, stations: list[Station], engine: Engine) -> list[Event]:
+    events = [
+        replace(event, station=name)
+        for name in journal.stations()
+        for event in recovery.unfinished(journal, name, engine.vocabulary)
+    ]
+    for station in stations:
+        station.last_story = recovery.last_headline(journal, station.name)
+        if gap := recovery.downtime(journal, station.name):
+            station.time = gap.end
+            events.append(replace(gap, station=station.name))
+    return events
+
+
+async def _stop_all(stop: asyncio.Event, stations: list[Station]) -> None:
+    await stop.wait()
+    log.info("stopping")
+    for station in stations:
+        station.stop()

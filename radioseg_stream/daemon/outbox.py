@@ -1,0 +1,111 @@
+"""Everything the daemon says: journalled events, heartbeats, and answers from history."""
+
+import asyncio
+import json
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import structlog
+import zmq
+
+from radioseg_stream.events import Event, HeartbeatEvent, StationStatus, to_json
+from radioseg_stream.sources.text import json_object
+from radioseg_stream.transport.endpoints import history_endpoint
+from radioseg_stream.transport.journal import Journal, wall_time
+from radioseg_stream.transport.publisher import LivePublisher
+from radioseg_stream.transport.security import Server
+
+T = TypeVar("T")
+
+HEARTBEAT = 1.0  # seconds
+_PAGE = 500  # events in one answer
+_MAX_REQUEST = 4096
+_EXPIRE_EVERY = 60.0
+
+log = structlog.get_logger()
+
+
+class Outbox:
+    def __init__(
+        self,
+        server: Server,
+        endpoint: str,
+        journal: Journal,
+        statuses: Callable[[], dict[str, StationStatus]],
+    ) -> None:
+        self._journal, self._statuses = journal, statuses
+        self._publisher = LivePublisher(server, endpoint)
+        self._history = server.bind(
+            zmq.ROUTER, history_endpoint(endpoint), maxmsgsize=_MAX_REQUEST, sndhwm=4, rcvhwm=16
+        )
+        self._disk = ThreadPoolExecutor(1, "journal")
+        self._in_order = asyncio.Lock()
+        self._published = journal.last_seq
+        self._error: str | None = None
+        self.listeners: list[Callable[[Event], None]] = []
+
+    async def _on_disk(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._disk, work)
+
+    async def send(self, events: Sequence[Event]) -> None:
+        async with self._in_order:
+            for event in await self._on_disk(lambda: self._journal.append(events)):
+                self._published = event.seq
+                self._publish(event)
+            if self._journal.error != self._error:
+                if error := self._journal.error:
+                    log.error("cannot write the journal; publishing goes on", error=error)
+                else:
+                    log.info("the journal is being written again")
+                self._error = error
+
+    def _publish(self, event: Event) -> None:
+        self._publisher.send(event)
+        for listener in self.listeners:
+            listener(event)
+
+    def heartbeat(self) -> HeartbeatEvent:
+        return HeartbeatEvent(
+            seq=self._published,
+            wall_time=wall_time(time.time()),
+            stream=self._journal.stream,
+            stations=self._statuses(),
+            journal_error=self._error,
+        )
+
+    async def beat(self) -> None:
+        while True:
+            self._publish(self.heartbeat())
+            await asyncio.sleep(HEARTBEAT)
+
+    async def tidy(self, retention: float) -> None:
+        while True:
+            while await self._on_disk(lambda: self._journal.expire(time.time() - retention)):
+                pass
+            await self.send([])  # writes what a full disk refused
+            await asyncio.sleep(min(_EXPIRE_EVERY, max(retention / 2, 0.2)))
+
+    async def serve_history(self) -> None:
+        while True:
+            *envelope, request = await self._history.recv_multipart()
+            try:
+                answer = await self._answer(json_object(request.decode()).get("since"))
+            except (ValueError, sqlite3.Error) as error:
+                answer = [json.dumps({"error": str(error)})]
+            await self._history.send_multipart([*envelope[:4], *(part.encode() for part in answer)])
+            await asyncio.sleep(0)  # a flood of requests must not keep the loop to itself
+
+    async def _answer(self, since: object) -> list[str]:
+        # Taken first, so that an empty page proves that everything up to its `seq` has expired.
+        state = to_json(self.heartbeat())
+        if since is None:
+            return [state]
+        if type(since) is not int or not 0 <= since < 1 << 63:
+            raise ValueError("since must be the number of an event, or 0")
+        return [state, *await self._on_disk(lambda: self._journal.after(since, _PAGE))]
+
+    def close(self) -> None:
+        self._disk.shutdown()

@@ -1,0 +1,64 @@
+"""Picks a station up where the journal left it."""
+
+import time
+from datetime import datetime
+
+from radioseg_stream.events import (
+    BoundaryEvent,
+    DeadAirEvent,
+    Event,
+    GapEvent,
+    StoryEvent,
+    UnitEvent,
+)
+from radioseg_stream.stories.features import WINDOW
+from radioseg_stream.stories.summary import Summary
+from radioseg_stream.topics.scorer import score
+from radioseg_stream.topics.vocabulary import Vocabulary
+from radioseg_stream.transport.journal import Journal
+from radioseg_stream.units import Unit
+
+_MOST_UNITS = 5000
+
+
+def unfinished(journal: Journal, station: str, vocabulary: Vocabulary) -> list[Event]:
+    """The events that end what a crash left open: a story, or dead air."""
+    events: list[Event] = []
+    closed = max((story.seq for story in journal.latest(station, "story")), default=0)
+    for boundary in journal.latest(station, "boundary", after=closed):
+        assert isinstance(boundary, BoundaryEvent)
+        # The story's first units were sent before the boundary was decided.
+        later = journal.latest(station, "unit", _MOST_UNITS, after=boundary.seq)
+        summary = Summary(vocabulary)
+        for unit in journal.latest(station, "unit", len(later) + 3 * WINDOW):
+            if isinstance(unit, UnitEvent) and unit.start >= boundary.time:
+                heard = Unit(unit.start, unit.end, tuple(unit.phonemes.split()), unit.text)
+                summary.add(score(heard, vocabulary))
+        summary.start, summary.end = boundary.time, max(summary.end, boundary.time)
+        events.append(summary.event(summary.topic()))
+    for silence in journal.latest(station, "dead_air"):
+        if isinstance(silence, DeadAirEvent) and silence.end is None:
+            events.append(DeadAirEvent(start=silence.start, end=_reached(silence)))
+    return events
+
+
+def downtime(journal: Journal, station: str) -> GapEvent | None:
+    """From the last that is known of the station until now, on the station's own clock."""
+    kinds = ("unit", "gap", "dead_air")
+    known = [event for kind in kinds for event in journal.latest(station, kind)]
+    if not known:
+        return None
+    last = max(known, key=_reached)
+    away = max(0.0, time.time() - datetime.fromisoformat(last.wall_time or "").timestamp())
+    start = _reached(last)
+    return GapEvent(start=start, end=round(start + away, 3), reason="the daemon was not running")
+
+
+def last_headline(journal: Journal, station: str) -> str | None:
+    stories = (e for e in journal.latest(station, "story") if isinstance(e, StoryEvent))
+    return next((story.headline for story in stories), None)
+
+
+def _reached(event: Event) -> float:
+    assert isinstance(event, UnitEvent | GapEvent | DeadAirEvent)
+    return event.start if event.end is None else event.end

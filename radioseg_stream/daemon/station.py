@@ -1,0 +1,145 @@
+"""One station: its source, its stream and its state."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+
+import structlog
+import zmq
+
+from radioseg_stream.daemon.clips import ClipStore, RecentAudio
+from radioseg_stream.daemon.config import DaemonConfig
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import DeadAirEvent, Event, GapEvent, StationStatus, StoryEvent
+from radioseg_stream.pipeline.engine import Engine
+from radioseg_stream.pipeline.stream import Live, Stream
+from radioseg_stream.sources.live_audio import CapturedAudio, PipedAudio
+from radioseg_stream.sources.live_units import LiveUnits, socket_messages, stdin_messages
+from radioseg_stream.transport.security import Server
+
+_GRACE = 4.0  # seconds for the recogniser to finish on the way out
+_RESTART_DELAY = 2.0
+_LAGGING = 20.0
+
+Send = Callable[[Sequence[Event]], Awaitable[None]]
+
+
+class Station:
+    def __init__(
+        self,
+        name: str,
+        config: DaemonConfig,
+        engine: Engine,
+        server: Server,
+        clips: ClipStore | None,
+    ) -> None:
+        self.name = name
+        self.time = 0.0
+        self.last_story: str | None = None
+        self.failure: RadiosegError | None = None
+        self._config, self._own = config, config.stations[name]
+        self._engine, self._clips = engine, clips
+        self._audio = RecentAudio()
+        self._log = structlog.get_logger().bind(station=name)
+        self._stream: Stream | None = None
+        self._state = "connecting"
+        self._error: str | None = None
+        self._dead_air = self._stopping = False
+        if self._own.kind == "socket":
+            self._socket = server.bind(zmq.PULL, self._own.source, rcvhwm=200)
+
+    def status(self) -> StationStatus:
+        stream, state = self._stream, self._state
+        lag = stream.lag if stream else 0.0
+        if state == "live":
+            state = "dead_air" if self._dead_air else "lagging" if lag > _LAGGING else state
+        return StationStatus(
+            state=state,
+            time=round(stream.received if stream else self.time, 3),
+            lag=round(lag, 3),
+            error=self._error,
+            last_story=self.last_story,
+        )
+
+    def stop(self) -> None:
+        self._stopping = True
+        if self._stream is not None:
+            self._stream.stop(_GRACE)
+
+    async def run(self, send: Send) -> None:
+        """Until it is stopped or standard input ends. No failure escapes to the other stations."""
+        while not self._stopping:
+            self._stream = stream = self._open()
+            try:
+                async with aclosing(stream.events()) as batches:
+                    async for events in batches:
+                        await send([await self._finish(event) for event in events])
+                break
+            except Exception as error:
+                self._report(str(error))
+                if self._own.source == "-":
+                    self.failure = RadiosegError(f"{self.name}: {error}")
+                    break
+                self._log.exception("the station failed and will start again")
+                failed_at = time.monotonic()
+                await asyncio.sleep(_RESTART_DELAY)
+                self.time = round(stream.received + time.monotonic() - failed_at, 3)
+                start = round(stream.processed, 3)
+                await send(
+                    [
+                        GapEvent(
+                            station=self.name,
+                            start=start,
+                            end=self.time,
+                            reason="the station failed",
+                        )
+                    ]
+                )
+        self._state = "ended"
+
+    def _open(self) -> Stream:
+        own, config = self._own, self._config
+        live = Live(self.time, config.dead_air, config.max_lag)
+        if own.kind in ("lines", "socket"):
+            self._report(None)
+            messages = (
+                stdin_messages(own.encoding)
+                if own.kind == "lines"
+                else socket_messages(self._socket)
+            )
+            return Stream(
+                self._engine, LiveUnits(config.pause, self.time).items(messages), live=live
+            )
+        audio: PipedAudio | CapturedAudio
+        if own.rate:
+            audio = PipedAudio(own.rate, self._report)
+        else:
+            audio = CapturedAudio(own.source, own.headers, own.channel, self._report)
+        live = replace(live, can_wait=audio.is_ahead)
+        if self._clips is not None:
+            live = replace(live, tap=self._audio.add)
+        return Stream(self._engine, audio.items(), live=live)
+
+    def _report(self, error: str | None) -> None:
+        if error is None:
+            self._log.info("listening")
+        elif error != self._error:
+            self._log.warning("no input; trying again", error=error)
+        self._state, self._error = "live" if error is None else "reconnecting", error
+
+    async def _finish(self, event: Event) -> Event:
+        match event:
+            case StoryEvent():
+                self.last_story = event.headline
+                self._log.info("story", topic=event.topic, headline=event.headline)
+                if self._clips is not None:
+                    clip = await asyncio.to_thread(self._clips.save, self.name, event, self._audio)
+                    event = replace(event, clip=clip)
+            case GapEvent():
+                self._log.warning("gap", start=event.start, end=event.end, reason=event.reason)
+            case DeadAirEvent():
+                self._dead_air = event.end is None
+                self._log.warning("dead air" if self._dead_air else "dead air is over")
+        return replace(event, station=self.name)

@@ -1,0 +1,1 @@
+"""Results for people: terminal views, reports, chapters and clips."""

@@ -1,0 +1,158 @@
+"""Events for people: plain lines in a pipe, progress and tables on a terminal."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from radioseg_stream.events import (
+    AlertEvent,
+    BoundaryEvent,
+    ConnectionEvent,
+    DeadAirEvent,
+    Event,
+    GapEvent,
+    HeartbeatEvent,
+    MissedEvent,
+    StoryEvent,
+    UnitEvent,
+    to_json,
+)
+from radioseg_stream.outputs.plain import clock, one_line
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+    from rich.table import Table
+
+_STYLES = {"story": "bold", "alert": "bold red", "boundary": "cyan", "unit": "dim"}
+
+
+def describe(event: Event) -> str:
+    match event:
+        case UnitEvent():
+            time, text = event.start, f"{event.topic or '-'}  {event.text or event.phonemes}"
+        case BoundaryEvent():
+            change = f"{event.from_topic or '-'} → {event.to_topic or '-'}"
+            time, text = event.time, f"{change}  ({event.confidence:.0%} sure)"
+        case StoryEvent():
+            keywords = " ".join(event.keywords)
+            time, text = event.start, f"{event.topic or '-'}  {event.headline}  [{keywords}]"
+        case AlertEvent():
+            time, text = event.start, f"{event.word}  {event.text}"
+        case GapEvent():
+            time, text = event.start, f"{event.end - event.start:.1f} s lost: {event.reason}"
+        case DeadAirEvent():
+            time, text = event.end or event.start, "silence" if event.end is None else "is over"
+        case MissedEvent():
+            return one_line(
+                f"{event.endpoint}  missed {event.first} to {event.seq}: {event.reason}"
+            )
+        case ConnectionEvent():
+            return one_line(f"{event.endpoint}  connection {event.state}")
+        case HeartbeatEvent():
+            states = ", ".join(f"{name} {each.state}" for name, each in event.stations.items())
+            return one_line(f"heartbeat  {states}")
+    return one_line(f"{event.station}  {clock(time)}  {event.type:<8}  {text}")
+
+
+def show(event: Event, as_json: bool) -> None:
+    """Print one event. It blocks while whoever reads standard output is not reading."""
+    if as_json or not sys.stdout.isatty():
+        sys.stdout.write((to_json(event) if as_json else describe(event)) + "\n")
+        sys.stdout.flush()
+    else:
+        import rich
+        from rich.text import Text
+
+        rich.get_console().print(Text(describe(event), _STYLES.get(event.type, "yellow")))
+
+
+def show_all(events: Iterable[Event], as_json: bool) -> None:
+    for event in events:
+        show(event, as_json)
+
+
+def progress_bar(beside_output: bool = False) -> "Progress":
+    """On standard error, if that is a terminal. Lines printed meanwhile appear above it."""
+    import rich
+    from rich import progress
+    from rich.console import Console
+
+    shared = sys.stdout.isatty() and not beside_output
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("left"),
+        console=rich.get_console() if shared else Console(stderr=True),
+        disable=not sys.stderr.isatty() or (beside_output and sys.stdout.isatty()),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        speed_estimate_period=300,
+    )
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> "Table":
+    """Rich measures Japanese text by its width on screen. Cells are never read as markup."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    result = Table(title=Text(title) if title else None, title_justify="left", box=box.SIMPLE_HEAD)
+    for column in columns:
+        result.add_column(Text(one_line(column)), overflow="fold", no_wrap=column != columns[-1])
+    for row in rows:
+        result.add_row(*(Text(one_line(cell)) for cell in row))
+    return result
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    if sys.stdout.isatty():
+        import rich
+
+        rich.print(table(columns, rows, title))
+        return
+    for row in ([title] if title else None, columns, *rows):
+        if row is not None:
+            print("\t".join(map(one_line, row)))
+
+
+def print_stories(stories: Sequence[StoryEvent]) -> None:
+    rows = (
+        (s.station, clock(s.start), clock(s.end - s.start), s.topic or "-", s.headline)
+        for s in stories
+    )
+    print_table(("Recording", "Start", "Length", "Topic", "Headline"), rows)
+
+
+class StationBoard:
+    """What each station is doing, for `subscribe`'s live view."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, dict[str, str]] = {}
+        self._columns = ("State", "Lag", "Time", "Topic", "Now")
+
+    def update(self, event: Event) -> None:
+        if isinstance(event, HeartbeatEvent):
+            for name, status in event.stations.items():
+                self._set(
+                    name, State=status.state, Lag=f"{status.lag:.0f} s", Time=clock(status.time)
+                )
+        elif isinstance(event, UnitEvent):
+            heard = (event.text or " ".join(event.words) or event.phonemes)[:60]
+            self._set(event.station, Time=clock(event.end), Topic=event.topic or "-", Now=heard)
+        elif isinstance(event, ConnectionEvent) and event.state == "lost":
+            for name in self._rows:  # the next heartbeat puts those of other daemons right
+                self._set(name, State="no answer")
+
+    def _set(self, station: str, **cells: str) -> None:
+        self._rows.setdefault(station, {}).update(cells)
+
+    def render(self, only: Sequence[str]) -> "Table":
+        rows = [
+            (name, *(cells.get(column, "") for column in self._columns))
+            for name, cells in sorted(self._rows.copy().items())
+            if not only or name in only
+        ]
+        return table(("Station", *self._columns), rows or [("waiting…",)])

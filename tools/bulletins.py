@@ -1,0 +1,59 @@
+"""Labelled bulletins as lists of units, for the tools that measure accuracy."""
+
+import asyncio
+from bisect import bisect_right
+from dataclasses import dataclass
+from pathlib import Path
+
+from radioseg_stream import Engine, UnitEvent, replay, to_json
+from radioseg_stream.sources.tables import read_events, read_labels
+from radioseg_stream.stories.segmenter import Segmenter
+from radioseg_stream.stories.tracker import StoryTracker
+from radioseg_stream.units import Unit
+
+TRANSCRIPTS = Path(__file__).parent.parent / "build" / "transcripts"  # delete to recognise again
+
+
+@dataclass(frozen=True)
+class Bulletin:
+    engine: Engine
+    units: list
+    stories: list
+
+    def story_of(self, unit):
+        return bisect_right([story.start for story in self.stories], (unit.start + unit.end) / 2)
+
+
+async def _events(path, engine):
+    try:
+        return [event async for event in replay(path, engine)]
+    finally:
+        engine.close()
+
+
+def load_set(folder, engine):
+    bulletins = []
+    for labels in sorted(folder.glob("*.labels")):
+        (source,) = set(folder.glob(f"{labels.stem}.*")) - {labels}
+        saved = TRANSCRIPTS / f"{source.name}.jsonl"
+        if source.suffix == ".jsonl":
+            events = asyncio.run(_events(source, engine))
+        else:
+            if not saved.exists():
+                saved.parent.mkdir(parents=True, exist_ok=True)
+                saved.write_text("\n".join(map(to_json, asyncio.run(_events(source, engine)))))
+            events = read_events(saved)
+        units = [
+            Unit(e.start, e.end, () if e.text else tuple(e.phonemes.split()), e.text)
+            for e in events
+            if isinstance(e, UnitEvent)
+        ]
+        bulletins.append(Bulletin(engine, units, read_labels(labels)))
+    return bulletins
+
+
+def segment(bulletin, weights, patience):
+    engine = bulletin.engine
+    tracker = StoryTracker(engine.vocabulary, patience, weights)
+    segmenter = Segmenter(engine.vocabulary, tracker, engine.watch, engine.settings.close_after)
+    return segmenter.feed_all(bulletin.units) + segmenter.flush()

@@ -1,0 +1,199 @@
+"""Fits the few dozen weights of the boundary model, and reports cross-validated figures.
+
+    python tools/fit_boundaries.py EVAL --five FIVE_TOPIC_MODEL [--write]
+
+EVAL holds the folders text/, phonemes/ and radio/. Each fold leaves out a fifth of every set, so
+one radio bulletin at a time. The bulletins are also varied, to show the model what the sets lack:
+misheard phonemes, stories of one or two sentences, and text cut only at sentence ends.
+"""
+
+import argparse
+import json
+import random
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from bulletins import Bulletin, load_set, segment
+from corrupt_phonemes import corrupt
+from scipy.optimize import minimize
+
+from radioseg_stream import Engine, Settings
+from radioseg_stream.evaluation import Evaluation, Reference
+from radioseg_stream.japanese.phrases import is_frame
+from radioseg_stream.stories.belief import WEIGHT_NAMES, WEIGHTS_FILE
+from radioseg_stream.stories.features import WINDOW, FeatureStream
+from radioseg_stream.topics.scorer import score
+from radioseg_stream.units import Unit
+
+FOLDS = 5
+RIDGE = 0.3
+
+
+def misheard(bulletin, generator):
+    units = [
+        replace(u, phonemes=tuple(corrupt(u.phonemes, 0.1, generator))) for u in bulletin.units
+    ]
+    return replace(bulletin, units=units)
+
+
+def sentences_of(bulletin):
+    """For each story, its sentences, each a list of units."""
+    for _, units in groupby(bulletin.units, key=bulletin.story_of):
+        sentences = [[]]
+        for unit in units:
+            sentences[-1].append(unit)
+            if score(unit, bulletin.engine.vocabulary).ends_sentence:
+                sentences.append([])
+        yield [sentence for sentence in sentences if sentence]
+
+
+def rebuilt(bulletin, stories, pause=lambda: 0.8, pace=1.0):
+    units, references, time = [], [], 0.0
+    for story, reference in zip(stories, bulletin.stories, strict=True):
+        start = time
+        for unit in story:
+            units.append(replace(unit, start=time, end=time + (unit.end - unit.start) * pace))
+            time = units[-1].end + pause()
+        references.append(Reference(start, units[-1].end, reference.topics))
+    return Bulletin(bulletin.engine, units, references)
+
+
+def with_brief_stories(bulletin, generator):
+    kept = [story[: generator.choice((1, 1, 2, 99, 99, 99))] for story in sentences_of(bulletin)]
+    return rebuilt(bulletin, [[u for sentence in story for u in sentence] for story in kept])
+
+
+def in_sentences(bulletin, generator):
+    def whole(units):
+        return Unit(units[0].start, units[-1].end, text="".join(unit.text for unit in units))
+
+    return rebuilt(bulletin, [map(whole, story) for story in sentences_of(bulletin)])
+
+
+def retimed(bulletin, **timing):
+    stories = [list(units) for _, units in groupby(bulletin.units, key=bulletin.story_of)]
+    return rebuilt(bulletin, stories, **timing)
+
+
+def examples(bulletin):
+    """Each unit's features, and how many units ago its story really began."""
+    vocabulary = bulletin.engine.vocabulary
+    stream, rows, previous, lag = FeatureStream(vocabulary), [], None, 0
+    for unit in bulletin.units:
+        scored = score(unit, vocabulary)
+        inside = bulletin.stories[0].start < unit.end and unit.start < bulletin.stories[-1].end
+        if scored.morae and inside and not is_frame(scored.folded):
+            goes_on = previous and bulletin.story_of(previous) == bulletin.story_of(unit)
+            lag = min(WINDOW, lag + 1) if goes_on else 0
+            rows.append((*stream.feed(scored, previous and unit.start - previous.end), lag))
+            previous = unit
+    return [np.array(column) for column in zip(*rows, strict=True)]
+
+
+def stacked(cases):
+    """Arrays of time × bulletin, padded, and each unit's weight in the loss."""
+    steps = max(len(columns[2]) for columns, _ in cases)
+
+    def padded(column):
+        return np.pad(column, [(0, steps - len(column))] + [(0, 0)] * (column.ndim - 1))
+
+    rows = [(*columns, np.full(len(columns[2]), weight)) for columns, weight in cases]
+    return [np.stack([padded(row[i]) for row in rows], axis=1) for i in range(4)]
+
+
+def loss(weights, features, shortness, truth, weight):
+    """Minus the log belief in the true start after each unit, and its gradient."""
+    flat = features.reshape(-1, features.shape[-1])
+    scores = (flat @ weights[:-1].astype(np.float32)).reshape(shortness.shape).astype(float)
+    gains, endings = np.exp(scores.clip(-40, 40)), np.exp(shortness * weights[-1])
+    beliefs, totals = np.zeros_like(gains), np.ones(truth.shape)
+    beliefs[0, :, 0] = 1
+    for step in range(1, len(beliefs)):
+        before, now = beliefs[step - 1], beliefs[step]
+        now[:, 0], now[:, 1:] = (before * endings[step]).sum(axis=1), before[:, :-1]
+        now[:, -1] += before[:, -1]
+        now *= gains[step]
+        totals[step] = now.sum(axis=1)
+        now /= totals[step][:, None]
+    right = np.take_along_axis(beliefs, truth[..., None], 2)[..., 0] + 1e-9
+    by_score, by_belief, by_shortness = np.zeros_like(beliefs), np.zeros_like(beliefs[0]), 0.0
+    for step in range(len(beliefs) - 1, 0, -1):
+        by_belief[np.arange(truth.shape[1]), truth[step]] -= weight[step] / right[step]
+        centred = by_belief - (by_belief * beliefs[step]).sum(axis=1, keepdims=True)
+        by_score[step] = centred * beliefs[step]
+        by_prior = centred * gains[step] / totals[step][:, None]
+        by_belief = by_prior[:, :1] * endings[step]
+        by_shortness += (by_belief * beliefs[step - 1] * shortness[step]).sum()
+        by_belief[:, :-1] += by_prior[:, 1:]
+        by_belief[:, -1] += by_prior[:, -1]
+    gradient = np.append(by_score.astype(np.float32).ravel() @ flat, by_shortness)
+    value = -(np.log(right) * weight).sum() + RIDGE / 2 * weights @ weights
+    return value, gradient + RIDGE * weights
+
+
+def fit(cases, start):
+    options = {"maxiter": 150, "maxcor": 30}
+    return minimize(loss, start, tuple(stacked(cases)), "L-BFGS-B", True, options=options).x
+
+
+def cross_validated(bulletins, by_fold, patience):
+    evaluation = Evaluation()
+    for index, bulletin in enumerate(bulletins):
+        evaluation.add(bulletin.stories, segment(bulletin, by_fold[index % FOLDS], patience))
+    return evaluation
+
+
+def main(folder, five, write):
+    eight, five = Engine(Settings()), Engine(Settings(model=five))
+    generator = random.Random(1)
+    text, phonemes = load_set(folder / "text", eight), load_set(folder / "phonemes", five)
+    sets = {
+        "radio": (load_set(folder / "radio", eight), 3.0),
+        "text": (text, 1.0),
+        "phonemes": (phonemes, 1.0),
+        "phonemes, 10% errors": ([misheard(each, generator) for each in phonemes], 1.0),
+        "text, brief stories": ([with_brief_stories(each, generator) for each in text], 1.0),
+        "text, whole sentences": ([in_sentences(each, generator) for each in text], 0.5),
+    }
+    cases = [
+        (index % FOLDS, examples(bulletin), weight)
+        for bulletins, weight in sets.values()
+        for index, bulletin in enumerate(bulletins)
+    ]
+    weights = fit([case[1:] for case in cases], np.zeros(len(WEIGHT_NAMES)))
+    by_fold = [fit([c[1:] for c in cases if c[0] != fold], weights) for fold in range(FOLDS)]
+    named = dict(zip(WEIGHT_NAMES, weights.round(3).tolist(), strict=True))
+    print(named)
+    if write:
+        WEIGHTS_FILE.write_text(json.dumps(named, indent=2) + "\n")
+
+    reported = {name: bulletins for name, (bulletins, _) in sets.items()} | {
+        "text, random pauses": [retimed(b, pause=lambda: generator.uniform(0.5, 3)) for b in text],
+        "text, 30% faster": [retimed(bulletin, pace=1 / 1.3) for bulletin in text],
+        "text, 30% slower": [retimed(bulletin, pace=1 / 0.7) for bulletin in text],
+    }
+    patience, verdicts = eight.settings.patience, []
+    for name, bulletins in reported.items():
+        evaluation = cross_validated(bulletins, by_fold, patience)
+        print(name, json.dumps(evaluation.figures()))
+        verdicts += evaluation.verdicts if name in list(sets)[:4] else []
+    for other in (0, 10, 20, 30, 40):
+        figures = {
+            n: cross_validated(reported[n], by_fold, other).figures() for n in list(sets)[:4]
+        }
+        print(f"patience {other}:", {n: (f["f1"], f["delay_median"]) for n, f in figures.items()})
+    for low, high in ((0.5, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01)):
+        band = np.array([verdict for verdict in verdicts if low <= verdict[0] < high])
+        print(
+            f"confidence from {low}: {len(band)} boundaries, mean and right", band.mean(0).round(3)
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--five", type=Path, required=True)
+    parser.add_argument("--write", action="store_true", help="replace the shipped weights")
+    main(**vars(parser.parse_args()))
