@@ -8,8 +8,6 @@ class RadiosegError(Exception):
 class DamagedAudioError(RadiosegError):
     """The audio up to the damage has been delivered."""
 
-    missing = 0.0  # seconds, where the file states its length
-
 
 class RecogniserError(RadiosegError):
     """The speech model cannot be had, so no other recording would fare better."""

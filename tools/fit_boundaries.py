@@ -145,7 +145,7 @@ def cross_validated(bulletins, by_fold, patience):
     return evaluation
 
 
-def main(folder, five, write):
+def main(folder, five, write, quick):
     eight, five = Engine(Settings()), Engine(Settings(model=five))
     generator = random.Random(1)
     text, phonemes = load_set(folder / "text", eight), load_set(folder / "phonemes", five)
@@ -154,7 +154,7 @@ def main(folder, five, write):
         "text": (text, 1.0),
         "phonemes": (phonemes, 1.0),
         "phonemes, 10% errors": ([misheard(each, generator) for each in phonemes], 1.0),
-        "text, brief stories": ([with_brief_stories(each, generator) for each in text], 1.0),
+        "text, brief stories": ([with_brief_stories(each, generator) for each in text], 0.5),
         "text, whole sentences": ([in_sentences(each, generator) for each in text], 0.5),
     }
     cases = [
@@ -169,17 +169,19 @@ def main(folder, five, write):
     if write:
         WEIGHTS_FILE.write_text(json.dumps(named, indent=2) + "\n")
 
-    reported = {name: bulletins for name, (bulletins, _) in sets.items()} | {
+    reported = {name: bulletins for name, (bulletins, _) in sets.items()}
+    retimings = {
         "text, random pauses": [retimed(b, pause=lambda: generator.uniform(0.5, 3)) for b in text],
         "text, 30% faster": [retimed(bulletin, pace=1 / 1.3) for bulletin in text],
         "text, 30% slower": [retimed(bulletin, pace=1 / 0.7) for bulletin in text],
     }
+    reported |= {} if quick else retimings
     patience, verdicts = eight.settings.patience, []
     for name, bulletins in reported.items():
         evaluation = cross_validated(bulletins, by_fold, patience)
         print(name, json.dumps(evaluation.figures()))
         verdicts += evaluation.verdicts if name in list(sets)[:4] else []
-    for other in (0, 10, 20, 30, 40):
+    for other in () if quick else (0, 10, 30, 40):
         figures = {
             n: cross_validated(reported[n], by_fold, other).figures() for n in list(sets)[:4]
         }
@@ -196,4 +198,5 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--five", type=Path, required=True)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
+    parser.add_argument("--quick", action="store_true", help="skip the variations in timing")
     main(**vars(parser.parse_args()))

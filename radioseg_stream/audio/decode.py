@@ -1,5 +1,6 @@
 """Any audio that PyAV can decode, as a stream of mono samples."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,6 +14,9 @@ from radioseg_stream.units import SAMPLE_RATE, Samples, Skip
 
 # Playlists and concat lists name other inputs. From a file or a pipe, none may be opened.
 NO_OTHER_INPUTS = {"protocol_whitelist": "none"}
+
+# A recording of a stream usually ends in the middle of a frame, so this alone is no error.
+CUT_SHORT = Skip(0.0, "the recording is truncated in the middle of a frame")
 
 _SMALLEST_JUMP, _LARGEST_JUMP = 0.25, 3600.0  # seconds; a larger one is a new clock, not a loss
 
@@ -63,6 +67,10 @@ class Mixer:
 def open_audio(source: Any, name: object, **arguments: Any) -> InputContainer:
     try:
         container: InputContainer = av.open(source, "r", metadata_errors="replace", **arguments)
+    except av.InvalidDataError as error:
+        raise RadiosegError(f"{name} is not audio, or is too damaged to be opened") from error
+    except av.error.PatchWelcomeError as error:
+        raise RadiosegError(f"{name} is in an audio format that cannot be decoded") from error
     except (av.FFmpegError, OSError) as error:
         raise RadiosegError(f"cannot read {name} as audio: {reason(error)}") from error
     if not container.streams.audio:
@@ -90,10 +98,10 @@ def decode(
 ) -> Iterator[Samples | Skip]:
     """Decode the first audio track. What is damaged or missing on the way becomes a Skip."""
     stream = container.streams.audio[0]
-    mixer = Mixer(channel, rate)
+    mixer, codec = Mixer(channel, rate), stream.codec_context.name
     heard = lost = 0.0
     due: float | None = None  # the next packet's timestamp
-    damage = None
+    damage, cut_short, smallest = None, False, math.inf
     try:
         for packet in container.demux(stream):
             length = float((packet.duration or 0) * (packet.time_base or 0))
@@ -103,12 +111,15 @@ def decode(
                 jump = stamp - due if due is not None else 0.0
                 due = stamp + length if length else None
             if packet.size:
-                damage = "it is cut short" if packet.is_corrupt else None
+                # Raw samples end on a short packet anyway. A whole MP3 frame has a usual size.
+                cut_short = packet.is_corrupt and not codec.startswith(("pcm", "adpcm"))
+                cut_short |= codec.startswith("mp3") and heard > 1 and packet.size < smallest - 1
+                smallest = min(smallest, packet.size)
             try:
                 frames = stream.decode(packet)
             except av.FFmpegError:
                 lost += length
-                damage = "its end cannot be decoded"
+                cut_short = True
                 continue
             if packet.size and not wanted(bytes(packet), length):
                 continue
@@ -125,5 +136,7 @@ def decode(
     yield from mixer.flush()
     if not heard:
         raise RadiosegError(f"{name} holds no audio that can be decoded")
+    if damage or cut_short:
+        yield CUT_SHORT
     if damage:
         raise DamagedAudioError(f"{name} is truncated or damaged at {heard:.1f} s: {damage}")

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from radioseg_stream.cli import options as o
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.events import BoundaryEvent, UnitEvent
+from radioseg_stream.events import BoundaryEvent, GapEvent, UnitEvent
 from radioseg_stream.outputs import terminal
 from radioseg_stream.outputs.plain import one_line
 from radioseg_stream.outputs.selection import Results
@@ -151,6 +151,8 @@ class Player:
                 for event in events:
                     if self._publisher is not None:
                         await self._publisher.send(event)
+                    if isinstance(event, GapEvent) and (self._as_json or self._quiet):
+                        print(terminal.describe(event), file=sys.stderr)
                     if self._keep:
                         self.results[recording].add(event)
                 shown = [

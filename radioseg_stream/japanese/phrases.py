@@ -39,7 +39,8 @@ CONNECTIVE = re.compile(
         "ところが いずれも ぐたいてきに なかでも あわせて とくに ほか"
     )
 )
-BACK_REFERENCE = re.compile(_any("この その これ こんかい こうした"))
+QUOTE = re.compile(_any("とはなして とのべ ですと ますと") + f"(?<!{_any('よりますと')})")
+TIME_OF_DAY = re.compile(_any("ごぜん ごご けさ") + "..?.?.?ジ")
 ATTRIBUTION = re.compile(_any("によりますと によると"))
 WRAP_UP = re.compile(
     _any(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from radioseg_stream.errors import DamagedAudioError, RadiosegError, RecogniserError
+from radioseg_stream.errors import RadiosegError, RecogniserError
 from radioseg_stream.events import Event
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.stream import Input, Live, Source, Stream
@@ -24,7 +24,7 @@ from radioseg_stream.sources.recordings import (
     open_recording,
     station_name,
 )
-from radioseg_stream.units import SAMPLE_RATE, Loss, Skip, Tick, Unit
+from radioseg_stream.units import SAMPLE_RATE, Loss, Tick, Unit
 
 
 class Replay:
@@ -43,7 +43,9 @@ class Replay:
         self.duration: float | None = None
         self.is_audio = self._finished = False
         self._engine, self._options, self._speed = engine, options, speed
-        source = self._source() if speed is None else _paced(self._source(), speed, engine)
+        source: Source = in_thread(self._read())
+        if speed is not None:
+            source = _paced(source, speed, engine)
         self.stream = Stream(engine, source, live=None if speed is None else Live())
 
     @property
@@ -67,15 +69,6 @@ class Replay:
         self.duration, self.is_audio = recording.duration, recording.is_audio
         self.stream.piped = recording.piped
         yield from recording.items
-
-    async def _source(self) -> Source:
-        try:
-            async with aclosing(in_thread(self._read())) as batches:
-                async for batch in batches:
-                    yield batch
-        except DamagedAudioError as error:
-            yield [Skip(error.missing, "the recording is truncated or damaged")]
-            raise
 
 
 async def _paced(source: Source, speed: float, engine: Engine) -> Source:

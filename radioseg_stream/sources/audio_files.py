@@ -1,17 +1,17 @@
 """Audio from a file or a pipe, with a check that none of it is missing."""
 
 import io
-import os
-import struct
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from radioseg_stream.audio.decode import (
+    CUT_SHORT,
     NO_OTHER_INPUTS,
     decode,
     duration,
     open_audio,
 )
+from radioseg_stream.audio.truncation import ends_abruptly, stated_duration
 from radioseg_stream.errors import DamagedAudioError, RadiosegError
 from radioseg_stream.units import SAMPLE_RATE, Samples, Skip
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from radioseg_stream.sources.recordings import InputOptions
 
 _MISSING_TAIL = 1.0  # seconds
-_STATED_DURATION = ("flac", "mov", "matroska", "caf")  # the others' may be an estimate
 
 
 class _Pipe:
@@ -47,37 +46,33 @@ def open_audio_file(
                 raise RadiosegError("raw PCM does not state its sample rate; give it with --rate")
             settings["sample_rate"] = str(options.rate)
             arguments["format"] = "s16le"
-        head = file.peek(4096)
+        big_endian = file.peek(4).startswith(b"RIFX")
         container = open_audio(_Pipe(file) if piped else file, name, **arguments)
+        # FFmpeg takes these for other formats, and would deliver noise or silence.
+        codec = container.streams.audio[0].codec_context.name
+        if codec in ("pcm_f24le", "pcm_f16le") or (big_endian and codec.endswith("le")):
+            container.close()
+            layout = "big-endian samples" if big_endian else "samples padded to 32 bits"
+            raise RadiosegError(f"{name} is a WAV file with {layout}; convert it, with sox for one")
     except RadiosegError:
         file.close()
         raise
     length, kind = duration(container), container.format.name
 
     def samples() -> Iterator[Samples | Skip]:
-        heard, cut = 0.0, None
-        with file, container:
-            try:
+        heard = 0.0
+        with file:
+            with container:
                 for item in decode(container, name, options.channel, rate):
                     heard += item.seconds if isinstance(item, Skip) else len(item) / rate
                     yield item
-            except DamagedAudioError as error:
-                cut = error
-            if kind in ("wav", "s16le"):  # FFmpeg flags the short last packet of a whole file too
-                whole = (
-                    piped or kind != "wav" or not _wav_is_cut(head, os.fstat(file.fileno()).st_size)
-                )
-                cut = None if whole else DamagedAudioError(f"{name} is truncated at {heard:.1f} s")
-        if length and kind.startswith(_STATED_DURATION) and heard < length - _MISSING_TAIL:
-            cut = DamagedAudioError(f"{name} is truncated at {heard:.1f} s of {length:.1f} s")
-            cut.missing = length - heard
-        if cut is not None:
-            raise cut
+            if piped:
+                return
+            stated = stated_duration(file, kind, length) or 0.0
+            if heard < stated - _MISSING_TAIL:
+                yield Skip(stated - heard, "the recording is truncated")
+                raise DamagedAudioError(f"{name} is truncated at {heard:.1f} s of {stated:.1f} s")
+            if ends_abruptly(file, kind):
+                yield CUT_SHORT
 
     return samples(), length
-
-
-def _wav_is_cut(head: bytes, size: int) -> bool:
-    """A recorder that could not seek back leaves the stated size at 0 or near a maximum."""
-    (stated,) = struct.unpack("<I" if head.startswith(b"RIFF") else ">I", head[4:8])
-    return bool(size + 1024 < stated < 0x7FFF0000)

@@ -95,6 +95,8 @@ def main() -> None:
         else:
             items = listen(request)
         for item in items:
+            if isinstance(item, Skip) and not item.seconds:
+                continue  # a cut frame; the daemon measures what is lost
             if isinstance(item, Skip):
                 send(SKIP, json.dumps([item.seconds, item.reason]).encode())
             else:

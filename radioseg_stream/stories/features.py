@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.japanese import phrases
+from radioseg_stream.japanese.reading import Kind
 from radioseg_stream.stories.pauses import PauseGauge
 from radioseg_stream.topics import grams, scorer
 from radioseg_stream.topics.lexicon import UNKNOWN
@@ -20,19 +21,13 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 
 WINDOW = 20  # units
 
-_OVERLAPS = ("shared_words", *(f"shared_{length}_morae" for length in grams.LENGTHS))
 _COHESION = (
-    *_OVERLAPS,
-    *(f"{name}_by_story_length" for name in _OVERLAPS),
+    *("shared_words", "shared_morae", "shared_words_by_age", "shared_morae_by_age"),
     *("unit_length", "story_length", "both_lengths", "similar_meaning", "same_topic"),
 )
 _IN_LEAD = (
-    "lead_words",
-    "lead_refers_back",
-    "lead_attributes",
-    "lead_length",
-    "lead_wraps_up",
-    "lead_past",
+    *("lead_words", "lead_attributes", "lead_quotes", "lead_gives_time", "lead_numbers"),
+    *("lead_length", "lead_wraps_up", "lead_past", "lead_is_news"),
 )
 _AT_BOUNDARY = (
     *("boundary", "after_sentence", "after_misheard_ending", "after_wrap_up", "connective"),
@@ -50,7 +45,7 @@ class FeatureStream:
         self._pauses = PauseGauge()
         # The number of the last unit in which each word, and each hashed run of morae, was heard.
         self._word_seen = np.zeros(len(vocabulary.idf), np.int32)
-        self._gram_seen = np.full(grams.TABLE_SIZE, 0, np.int32)
+        self._gram_seen = np.zeros(grams.TABLE_SIZE, np.int32)
         self._number = 0
         self.restart()
 
@@ -59,9 +54,11 @@ class FeatureStream:
         self._number += WINDOW + 1
         self._previous: ScoredUnit | None = None
         # Row j sums the latest j + 1 units.
-        self.tallies = np.zeros((WINDOW + 1, 5 + len(self._vocabulary.topics)), np.float32)
+        self.tallies = np.zeros(
+            (WINDOW + 1, scorer.TALLY_SUMS + len(self._vocabulary.topics)), np.float32
+        )
         self._meanings = np.zeros((WINDOW + 1, self._vocabulary.vectors.shape[1]), np.float32)
-        self._sentences = np.zeros(WINDOW + 1, np.float32)
+        self._into_sentence = 0  # units since a sentence ended
         self.topics, self.news = scorer.judge(self.tallies)
 
     def feed(self, scored: ScoredUnit, pause: float | None) -> tuple[Matrix, Matrix]:
@@ -76,22 +73,19 @@ class FeatureStream:
         earlier = self._meanings[:-1]
         norms = np.sqrt(np.einsum("ij,ij->i", earlier, earlier) * (meaning @ meaning))
         similar = earlier @ meaning / (norms + 1e-6)
-        in_lead = np.concatenate(([True], self._sentences[:-1] == 0))
+        in_lead = slice(self._into_sentence + 1)  # where this would be the story's first sentence
+        self._into_sentence = 0 if scored.ends_sentence else self._into_sentence + 1
 
-        for sums, value in (
-            (self.tallies, scored.tally),
-            (self._meanings, meaning),
-            (self._sentences, scored.ends_sentence),
-        ):
+        for sums, value in ((self.tallies, scored.tally), (self._meanings, meaning)):
             sums[1:] = sums[:-1] + value
             sums[0] = value
         self.topics, self.news = scorer.judge(self.tallies)
 
         matrix = np.zeros((WINDOW + 1, len(FEATURES)), np.float32)
         goes_on = matrix[1:].T
-        goes_on[0:3], goes_on[3:6] = overlaps, overlaps * age
-        goes_on[6], goes_on[7], goes_on[8], goes_on[9] = size, age, size * age, size * similar
-        goes_on[10] = np.log(story_topics @ self.topics[0] * len(vocabulary.topics) + 1e-3)
+        goes_on[0:2], goes_on[2:4] = overlaps, overlaps * age
+        goes_on[4], goes_on[5], goes_on[6], goes_on[7] = size, age, size * age, size * similar
+        goes_on[8] = np.log(story_topics @ self.topics[0] * len(vocabulary.topics) + 1e-3)
         matrix[in_lead, _LEAD_COLUMNS] = self._lead_cues(scored, size)
         if self._previous is not None:
             matrix[0, _LEAD_COLUMNS.stop :] = self._boundary_cues(
@@ -103,26 +97,29 @@ class FeatureStream:
     def _overlaps(self, scored: ScoredUnit) -> Matrix:
         """How much rare matter the unit shares with the last 1, 2, ... WINDOW units."""
         vocabulary = self._vocabulary
-        channels = [(scored.content, self._word_seen, vocabulary.rarity)]
-        for hashes in grams.gram_hashes(scored.folded):
-            channels.append((grams.slots(hashes), self._gram_seen, vocabulary.gram_rarity))
-        by_age = []
-        for items, seen, rarity in channels:
+        by_age = np.empty((2, WINDOW + 2), np.float32)
+        for row, items, seen, rarity in (
+            (0, scored.content, self._word_seen, vocabulary.rarity),
+            (1, grams.gram_slots(scored.folded), self._gram_seen, vocabulary.gram_rarity),
+        ):
             ages = np.minimum(self._number - seen[items], WINDOW + 1)
             seen[items] = self._number
-            by_age.append(np.bincount(ages, rarity[items], WINDOW + 2)[1:-1])
-        return np.asarray(np.log1p(np.cumsum(by_age, axis=1)), np.float32)
+            by_age[row] = np.bincount(ages, rarity[items], WINDOW + 2)
+        return np.asarray(np.log1p(by_age[:, 1:-1].cumsum(axis=1)))
 
     def _lead_cues(self, scored: ScoredUnit, size: float) -> tuple[float, ...]:
-        folded, tail = scored.folded, scored.folded[-14:]
-        known = list({word for _, _, word in scored.spans} - {UNKNOWN})
+        vocabulary, folded, tail = self._vocabulary, scored.folded, scored.folded[-14:]
+        known = [word for _, _, word in scored.spans if word != UNKNOWN]
         return (
-            self._vocabulary.lead_odds[known, 0].sum() / 3,
-            bool(phrases.BACK_REFERENCE.search(folded)),
+            sum([vocabulary.lead_odds[word] for word in set(known)]) / 3,
             bool(phrases.ATTRIBUTION.search(folded)),
+            bool(phrases.QUOTE.search(folded)),
+            bool(phrases.TIME_OF_DAY.search(folded)),
+            math.log1p([vocabulary.kinds[word] for word in known].count(Kind.NUMBER)),
             size,
             bool(phrases.HEARSAY.search(tail) or phrases.WRAP_UP.search(tail)),
             bool(phrases.PAST.search(tail)),
+            size * self.news[0],
         )
 
     def _boundary_cues(
@@ -135,7 +132,7 @@ class FeatureStream:
             0.0 if previous.ends_sentence else phrases.ending_likeness(previous.folded[-6:]),
             bool(phrases.WRAP_UP.search(previous.folded[-14:])),
             bool(phrases.CONNECTIVE.match(scored.folded)),
-            0.0 if first == UNKNOWN else self._vocabulary.lead_odds[first, 1],
+            0.0 if first == UNKNOWN else self._vocabulary.first_word_odds[first],
             size,
             *self._pauses.feed(pause, previous.ends_sentence),
         )

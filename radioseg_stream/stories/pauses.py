@@ -3,6 +3,7 @@
 import math
 
 _MEMORY = 0.97  # per pause of the same kind
+_USUAL, _USUAL_WEIGHT = math.log(1.4 + 0.2), 2  # what is assumed of an announcer not yet heard
 
 
 class _Mean:
@@ -28,9 +29,10 @@ class PauseGauge:
             return 0.0, 0.0
         length = math.log(max(pause, 0) + 0.2)
         inside, after = self._inside, self._after
-        usual = after.value if after.count else inside.value + 0.5
+        usual = (after.value * after.count + _USUAL * _USUAL_WEIGHT) / (after.count + _USUAL_WEIGHT)
+        varies = after.count > 0 and abs(length - after.value) > 0.02
         (after if after_sentence else inside).add(length)
-        if not (inside.count and after.count):
-            return 0.0, 0.0
-        trust = min(1.0, max(0.0, (after.value - inside.value - 0.1) / 0.25))
-        return trust * min(0.8, max(-0.5, length - usual)), trust
+        trust = float(varies)
+        if inside.count and after.count:
+            trust = min(1.0, max(0.0, (after.value - inside.value - 0.1) / 0.25))
+        return trust * min(0.9, max(-0.5, length - usual)), trust

@@ -19,7 +19,7 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 HEADLINE_LENGTH = 60
 KEYWORDS = 6
 
-_LEAD_MORAE = 100
+_LEAD_MORAE = 120  # more than a headline holds
 _LEAD_WEIGHT = 2  # the first sentence sums the story up
 _LONGEST_KEYWORD = 16  # morae
 _MOST_TERMS = 2000
@@ -73,13 +73,14 @@ class Summary:
         )
 
     def _headline(self, topic: str | None) -> str:
-        text = ""
+        text, room = "", _LEAD_MORAE
         for scored in self._lead:
             if len(text) > HEADLINE_LENGTH:
                 break
-            if text and text[-1] not in "、。,":
+            if text and text[-1] not in "、。,､":
                 text += "、"
-            text += clean(scored.unit.text or "") or self._spell(scored.morae[:_LEAD_MORAE], topic)
+            text += clean(scored.unit.text or "") or self._spell(scored.morae[:room], topic)
+            room -= len(scored.morae)
         return shorten(text)
 
     def _keywords(self, topic: str | None) -> list[str]:

@@ -9,10 +9,9 @@ A stretch of speech becomes a story when a boundary announces it. After a story 
 once. After silence, an opening or a sign-off it waits until the speech has a topic.
 """
 
+import math
 from collections import deque
 from typing import Protocol
-
-import numpy as np
 
 from radioseg_stream.events import BoundaryEvent, Event, UnitEvent
 from radioseg_stream.japanese import phrases
@@ -26,6 +25,7 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 MAX_DELAY = 45.0
 
 _NEXT_ITEM_BONUS = 8.0  # log odds, for an announcer who says that the next story follows
+_SHORTEST_STORY = 16  # morae
 _SHOWN_WORDS = 5
 
 
@@ -84,7 +84,7 @@ class StoryTracker:
         chances = (starts * self._features.news) @ self._features.topics
         news = float(chances.sum())
         topic = names[int(chances.argmax())] if news >= 0.5 else None
-        if self._story is None and topic is not None:
+        if self._story is None and topic is not None and self._heard_enough():
             self._story = Summary(self._vocabulary)
             events.append(self._boundary(now, None, topic, news))
         scores = dict(zip(names, chances.round(4).tolist(), strict=True))
@@ -105,7 +105,8 @@ class StoryTracker:
         chances = self._belief.boundaries.tolist()
         for lag in reversed(range(len(pending))):
             chance = chances[lag]
-            if chance < (0.5 if final else self._bar(now - pending[-1 - lag].unit.start)):
+            waited = now - pending[-1 - lag].unit.start
+            if chance < 0.5 or not (final or chance >= self._bar(waited)):
                 continue
             self._settle(len(pending) - 1 - lag)
             if self._story is not None:
@@ -119,6 +120,9 @@ class StoryTracker:
             chances = self._belief.boundaries.tolist()
         return events
 
+    def _heard_enough(self) -> bool:
+        return sum(len(scored.morae) for scored in self._pending) >= _SHORTEST_STORY
+
     def _expired(self, now: float, final: bool) -> bool:
         """Whether it is too late for a boundary before the oldest pending unit."""
         just_heard = len(self._pending) == 1 and not final
@@ -126,7 +130,7 @@ class StoryTracker:
 
     def _bar(self, waited: float) -> float:
         doubt = 1 - min(1.0, waited / self._patience) if self._patience else 0.0
-        return float(1 / (1 + np.exp(-self._patience / 6 * doubt)))
+        return 1 / (1 + math.exp(-self._patience / 6 * doubt))
 
     def _settle(self, count: int) -> None:
         for _ in range(count):

@@ -1,25 +1,18 @@
-"""Hashed runs of morae. They show that a name recurs even when no lexicon knows it."""
+"""Hashed runs of three morae. They show that a name recurs even when no lexicon knows it."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-LENGTHS = (3, 5)
 TABLE_BITS = 20
 TABLE_SIZE = 1 << TABLE_BITS
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_THREE_MORAE = np.uint64((1 << 48) - 1)
+_SHIFT = np.uint64(64 - TABLE_BITS)
 
 
-def gram_hashes(folded: str) -> list[NDArray[np.uint64]]:
-    """For each of LENGTHS, the hash of every run of that many morae."""
-    codes = np.frombuffer(folded.encode("utf-16-le"), "<u2").astype(np.uint64)
-    hashes, found = codes * _MIX, []
-    for length in range(2, max(LENGTHS) + 1):
-        hashes = (hashes[:-1] + codes[length - 1 :]) * _MIX
-        if length in LENGTHS:
-            found.append(hashes)
-    return found
-
-
-def slots(hashes: NDArray[np.uint64]) -> NDArray[np.intp]:
-    return (hashes >> np.uint64(64 - TABLE_BITS)).astype(np.intp)
+def gram_slots(folded: str) -> NDArray[np.int64]:
+    """The place in a table of each run. Model files depend on this function."""
+    codes = (folded + "\0").encode("utf-16-le")
+    runs = np.ndarray(max(0, len(folded) - 2), "<u8", codes, strides=2)
+    return ((runs & _THREE_MORAE) * _MIX >> _SHIFT).view(np.int64)

@@ -113,17 +113,12 @@ def _lead_odds(corpus: Corpus, token_word: NDArray[np.int32], words: int) -> NDA
 
 
 def _gram_rarity(corpus: Corpus) -> NDArray[np.uint8]:
-    def hashes(morae: str) -> NDArray[np.uint64]:
-        return np.unique(np.concatenate(grams.gram_hashes(fold(morae))))
-
     articles = np.split(corpus.entry, np.flatnonzero(np.diff(corpus.article)) + 1)
-    seen = [hashes("".join(corpus.entries[e].reading for e in each.tolist())) for each in articles]
-    found, counts = np.unique(np.concatenate(seen), return_counts=True)
-    common = counts > 2  # the rest count as unseen, which keeps the table sparse
-    rarity = np.full(grams.TABLE_SIZE, 1.0)
-    np.minimum.at(
-        rarity, grams.slots(found[common]), (np.log(len(articles) / (counts[common] + 1)) - 3) / 5
-    )
+    counts = np.zeros(grams.TABLE_SIZE)
+    for entries in articles:
+        morae = "".join([corpus.entries[entry].reading for entry in entries.tolist()])
+        counts[grams.gram_slots(fold(morae))] += 1  # once, however often the run occurs
+    rarity = (np.log(len(articles) / (counts + 1)) - 3) / 5
     for entry in SPOKEN_ENTRIES:
-        rarity[grams.slots(hashes(entry.reading))] = 0
+        rarity[grams.gram_slots(entry.reading)] = 0
     return np.asarray(np.rint(255 * rarity.clip(0, 1)), np.uint8)

@@ -1,5 +1,6 @@
 """Finds words in a string of morae that has no word breaks."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from radioseg_stream.japanese.morae import fold
@@ -39,24 +40,41 @@ class Lexicon:
                 end += 1
 
     def decode(self, morae: str) -> list[Span]:
-        """The likeliest words under a unigram model, by Viterbi."""
-        costs, length = self._costs, len(morae)
-        # Scores are savings over leaving every mora unknown, so an unknown mora adds nothing.
-        best = [0.0] * (length + 1)
-        last: list[Span | None] = [None] * (length + 1)
-        settled = 0
-        for span in (*self.candidates(morae), (length, length, UNKNOWN)):
-            start, end, word = span
-            while settled < start:
-                settled += 1
-                if best[settled - 1] > best[settled]:
-                    best[settled], last[settled] = best[settled - 1], None
-            if word != UNKNOWN:
-                saving = best[start] + UNKNOWN_COST * (end - start) - costs[word]
-                if saving > best[end]:
-                    best[end], last[end] = saving, span
+        """The likeliest words under a unigram model, by Viterbi.
+
+        This is the hottest loop in the program, so it repeats `candidates` instead of calling it.
+        """
+        folded, lookup, costs, length = fold(morae) + "\0", self._table.get, self._costs, len(morae)
+        best = [0.0, *[math.inf] * length]
+        last = [(0, UNKNOWN)] * (length + 1)
+        for start, key in enumerate(morae):
+            so_far, end = best[start], start + 1
+            if so_far + UNKNOWN_COST < best[end]:
+                best[end], last[end] = so_far + UNKNOWN_COST, (start, UNKNOWN)
+            while (word := lookup(key)) is not None:
+                if word >= 0 and (cost := so_far + costs[word]) < best[end]:
+                    best[end], last[end] = cost, (start, word)
+                key += folded[end]
+                end += 1
         path = []
         while length:
-            path.append(last[length] or (length - 1, length, UNKNOWN))
-            length = path[-1][0]
+            start, word = last[length]
+            path.append((start, length, word))
+            length = start
         return path[::-1]
+
+    def plausible(self, morae: str, slack: float) -> list[Span]:
+        """The words and unknown morae on any path that costs at most `slack` over the best."""
+        costs, length = self._costs, len(morae)
+        spans = [(start, end, word, costs[word]) for start, end, word in self.candidates(morae)]
+        spans += [(start, start + 1, UNKNOWN, UNKNOWN_COST) for start in range(length)]
+        spans.sort()
+        before, after = [0.0, *[math.inf] * length], [*[math.inf] * length, 0.0]
+        for start, end, _, cost in spans:
+            if before[start] + cost < before[end]:
+                before[end] = before[start] + cost
+        for start, end, _, cost in reversed(spans):
+            if after[end] + cost < after[start]:
+                after[start] = after[end] + cost
+        limit = after[0] + slack
+        return [(s, e, word) for s, e, word, cost in spans if before[s] + cost + after[e] <= limit]

@@ -12,12 +12,15 @@ from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
 
-# A tally is a vector that adds up over units: these five sums, then one for each topic.
-_MORAE, _MASS, _NOUN_MORAE, _COST, _SMALL_TALK = range(5)
-_TOPICS = slice(5, None)
+# A tally is a vector that adds up over units: these sums, then one for each topic.
+TALLY_SUMS = 4
+_MORAE, _MASS, _STYLE, _COST = range(TALLY_SUMS)
+_TOPICS = slice(TALLY_SUMS, None)
 
 _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
 _SHARPNESS = 2.0
+# Decoding cost per mora: news is cheap; then come talk, misheard news and noise.
+_NEWS_BY_COST = np.array([(2.6, 3.1, 3.7, 4.5, 5.8, 6.8), (-0.9, -1.35, -1.35, -0.8, -0.8, -2.4)])
 
 Tally = NDArray[np.float32]
 
@@ -40,15 +43,15 @@ def score(unit: Unit, vocabulary: Vocabulary) -> ScoredUnit:
     folded = spoken.fold(morae)
     spans = vocabulary.lexicon.decode(morae)
     known = [word for _, _, word in spans if word != UNKNOWN]
-    content = np.fromiter({vocabulary.meanings[word] for word in known} - {-1}, np.intp)
-    tally = np.empty(5 + len(vocabulary.topics), np.float32)
+    meanings, nouns, costs = vocabulary.meanings, vocabulary.noun_morae, vocabulary.costs
+    content = np.array(list({meanings[word] for word in known} - {-1}), np.intp)
+    tally = np.zeros(TALLY_SUMS + len(vocabulary.topics), np.float32)
     idf = vocabulary.idf[content]
-    tally[:5] = (
+    tally[:TALLY_SUMS] = (
         len(morae),
         idf @ idf,
-        sum([vocabulary.noun_morae[word] for word in known]),
-        sum([vocabulary.costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
-        len(SMALL_TALK.findall(folded)),
+        3 * sum([nouns[word] for word in known]) - 25 * len(SMALL_TALK.findall(folded)),
+        sum([costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
     )
     tally[_TOPICS] = vocabulary.weights[content].sum(axis=0)
     stop = (unit.text or "").rstrip("」』)） ").endswith(tuple("。｡．!?！？"))
@@ -71,10 +74,9 @@ def judge(tallies: Tally) -> tuple[Tally, Tally]:
     strongest = strengths.max(axis=1)
     chances = np.exp(_SHARPNESS * (strengths - strongest[:, None]))
     chances /= chances.sum(axis=1, keepdims=True)
-    rates = tallies[:, :5] / (tallies[:, _MORAE, None] + 4)
-    garbled = np.interp(rates[:, _COST], (3.8, 4.6, 6.0, 7.0), (0.0, 0.55, 0.55, -1.0))
-    news = strongest + 3 * rates[:, _NOUN_MORAE] + garbled - 25 * rates[:, _SMALL_TALK]
-    news = np.minimum(news - 1.35, 4 * strongest - 0.6)
+    morae = tallies[:, _MORAE] + 4
+    by_cost = np.interp(tallies[:, _COST] / morae, *_NEWS_BY_COST)
+    news = np.minimum(strongest + tallies[:, _STYLE] / morae + by_cost, 4 * strongest - 0.4)
     return chances, np.asarray(0.5 + 0.5 * np.tanh(3 * news), np.float32)
 
 

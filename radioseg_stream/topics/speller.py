@@ -3,19 +3,22 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.japanese.morae import to_kana
-from radioseg_stream.topics.lexicon import Lexicon
+from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Lexicon
 from radioseg_stream.topics.model import TopicModel
 
-_BEAM = 3
-_HOMOPHONES = 5
+_SLACK = 5.0  # nats
+_RARE = 0.01  # a spelling with less than this share of its reading is not tried
+_BEAM = 2
+_HOMOPHONES = 4
 _DISCOUNT = 0.8
-_UNKNOWN_COST = 12.0
 
 _Path = tuple[float, int, str]  # cost, last entry or -1, text
 
@@ -32,10 +35,12 @@ class Speller:
         language = model.language
         self._lexicon, self._spellings, self._topics = lexicon, language.spellings, model.topics
         size = len(language.spellings)
-        self._entries: dict[int, list[int]] = defaultdict(list)
-        order = np.argsort(-language.entry_count, kind="stable")
-        for entry, word in zip(order.tolist(), language.entry_word[order].tolist(), strict=True):
-            self._entries[word].append(entry)
+        order = np.lexsort((-language.entry_count, language.entry_word))
+        totals = np.bincount(language.entry_word, language.entry_count)
+        order = order[language.entry_count[order] >= _RARE * totals[language.entry_word[order]]]
+        words = np.arange(len(language.readings) + 1)
+        self._by_word = _view(order)  # each word's entries, commonest first
+        self._first_entry = _view(np.searchsorted(language.entry_word[order], words))
         self._overall = (language.entry_count + 0.01) / language.entry_count.sum()
         totals = model.entry_topics.sum(axis=0)
         trust = 0.7 * totals / (totals + 5000)
@@ -52,20 +57,27 @@ class Speller:
     def spell(self, morae: str, topic: str | None) -> str:
         chances = self._overall if topic is None else self._by_topic[self._topics.index(topic)]
         alone = _view(chances)
-        starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for start, end, word in self._lexicon.candidates(morae):
-            starting[start] += [(end, entry) for entry in self._entries[word][:_HOMOPHONES]]
-        beams: list[list[_Path]] = [[(0.0, -1, "")], *([] for _ in morae)]
-        for start, mora in enumerate(morae):
+        beams: dict[int, list[_Path]] = defaultdict(list, {0: [(0.0, -1, "")]})
+        spans = self._lexicon.plausible(morae, _SLACK)
+        for start, group in groupby(spans, key=itemgetter(0)):
             paths = sorted(beams[start])[:_BEAM]
-            cost, _, text = paths[0]
-            beams[start + 1].append((cost + _UNKNOWN_COST, -1, text + to_kana(mora)))
-            for end, entry in starting[start]:
-                cost, text = min(
-                    [(c - math.log(self._chance(e, entry, alone[entry])), t) for c, e, t in paths]
-                )
-                beams[end].append((cost, entry, text + self._spellings[entry]))
-        return min(beams[-1])[2]
+            for _, end, word in group if paths else ():
+                if word == UNKNOWN:
+                    cost, _, text = paths[0]
+                    beams[end].append((cost + UNKNOWN_COST, -1, text + to_kana(morae[start])))
+                    continue
+                for entry in self._entries(word):
+                    best = (math.inf, entry, "")
+                    for cost, before, text in paths:
+                        cost -= math.log(self._chance(before, entry, alone[entry]))
+                        if cost < best[0]:
+                            best = (cost, entry, text + self._spellings[entry])
+                    beams[end].append(best)
+        return min(beams[len(morae)])[2]
+
+    def _entries(self, word: int) -> Any:
+        start = self._first_entry[word]
+        return self._by_word[start : min(start + _HOMOPHONES, self._first_entry[word + 1])]
 
     def _chance(self, before: int, entry: int, alone: float) -> float:
         if before < 0:

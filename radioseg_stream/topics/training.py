@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.japanese.morae import fold
@@ -20,7 +19,8 @@ from radioseg_stream.topics.vocabulary import content_words, inverse_frequency
 
 MAX_TOPICS = 100
 
-_REGULARISATION = 0.3
+_REGULARISATION = 2.0
+_THRESHOLD = 0.6  # the score that an article of no topic falls short of
 _SHARPENING = 1.3
 _VECTOR_SHARE = 40  # articles; see _fit_weights
 _TYPICAL_STRENGTH = 4.0
@@ -75,7 +75,7 @@ def fit(
 def _fit_weights(
     language: Language, counts: sparse.csr_matrix, labels: NDArray[np.intp], topics: list[str]
 ) -> NDArray[np.float16]:
-    """Logistic regression on tf-idf, with every topic given the same total weight.
+    """For each topic, a linear SVM on tf-idf against the rest. All topics weigh the same.
 
     The words' vectors are features too, and count for more the fewer the articles are: they let a
     small corpus speak for words that it does not contain.
@@ -92,16 +92,16 @@ def _fit_weights(
     vectors = language.vectors * np.float32(share / 127)
     truth = np.eye(len(topics), dtype=np.float32)[labels]
     balance = (truth / truth.sum(axis=0)).sum(axis=1, keepdims=True) * len(labels) / len(topics)
-    words = len(idf)
+    words, side = len(idf), 2 * truth - 1
 
     def per_word(flat: NDArray[Any]) -> NDArray[Any]:
         weights = flat.reshape(-1, len(topics)).astype(np.float32)
         return np.asarray(weights[:words] + vectors @ weights[words:])
 
     def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        log_chances = log_softmax(documents @ per_word(flat), axis=1)
-        slope = documents.T @ ((np.exp(log_chances) - truth) * balance)
-        value = -(log_chances * truth * balance).sum() + _REGULARISATION / 2 * flat @ flat
+        shortfall = np.maximum(0, 1 - side * (documents @ per_word(flat) - _THRESHOLD))
+        slope = documents.T @ (-2 * shortfall * side * balance)
+        value = (shortfall**2 * balance).sum() + _REGULARISATION / 2 * flat @ flat
         return value, np.vstack([slope, vectors.T @ slope]).ravel() + _REGULARISATION * flat
 
     start = np.zeros((words + vectors.shape[1]) * len(topics))

@@ -76,7 +76,8 @@ class Vocabulary:
         is_noun = content & (np.array(self.kinds) >= Kind.NOUN) & (lengths > 2)
         familiar = (language.word_articles / 20).clip(0, 1)
         self.noun_morae: list[float] = (is_noun * lengths * familiar).tolist()
-        self.lead_odds = language.lead_odds.astype(np.float32)
+        self.lead_odds: list[float] = language.lead_odds[:, 0].tolist()
+        self.first_word_odds: list[float] = language.lead_odds[:, 1].tolist()
         self.vectors = language.vectors * (self.rarity[:, None] / np.float32(127))
         self.gram_rarity = language.gram_rarity / np.float32(255)
 

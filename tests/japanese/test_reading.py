@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from radioseg_stream.japanese import phrases
+from radioseg_stream.japanese.morae import fold, from_kana, to_phonemes
+from radioseg_stream.japanese.reading import Reader, reading_of
+
+
+def test_homophones_and_widths_read_alike():
+    assert reading_of("火事") == reading_of("家事") == "カジ"
+    assert reading_of("ｱﾒﾘｶで１２人") == reading_of("アメリカで12人")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["ア" * 9000, "アイ" * 5000, "ぁ" * 999, "x" * 9000, "9" * 999, "ー" * 500, "\0\ud800😀", "鬱" * 7000],
+    ids=lambda text: ascii(text[:2]),
+)
+def test_no_text_crashes_the_reader(text):
+    assert reading_of(f"{text}。地震").endswith("ジシン")
+
+
+@given(st.text() | st.text("あアーッャ一十9.,、。%A "))
+def test_any_text_reads_as_morae(text):
+    reading = reading_of(text)
+    assert len(to_phonemes(reading).split()) >= len(reading)
+
+
+def test_a_users_reading_replaces_whole_words_only():
+    words = Reader({"米": "ベエ", "月見里": "ヤマナシ"}).read("月見里大臣は米国で")
+    assert [(w.spelling, w.reading) for w in words[:1]] == [("月見里", "ヤマナシ")]
+    assert "米国" in [word.spelling for word in words]
+
+
+@pytest.mark.parametrize(
+    ("text", "frames"),
+    [
+        ("正午のニュースです。", True),
+        ("こんばんは。ニュースをお伝えします。", True),
+        ("この時間のニュースは、山田がお伝えしました。", True),
+        ("時刻は三時十分になります。", True),
+        ("このニュースは", False),
+        ("次のニュースです。", False),
+        ("現場から中継でお伝えします。", False),
+        ("会見が始まったのは、予定より遅い午後三時です。", False),
+    ],
+)
+def test_openings_and_sign_offs(text, frames):
+    assert phrases.is_frame(fold(reading_of(text))) == frames
+
+
+def test_a_misheard_ending_still_sounds_like_one():
+    likeness = [phrases.ending_likeness(from_kana(k)) for k in ("しました", "しまりた", "けんきゅう")]
+    assert likeness[0] == 1 > likeness[1] > likeness[2]

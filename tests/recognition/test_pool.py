@@ -1,0 +1,37 @@
+import asyncio
+
+import numpy as np
+
+from radioseg_stream.cpus import cgroup_quota
+from radioseg_stream.recognition.pool import Job, RecognitionPool
+from tests.support import Stopwatch
+
+
+async def test_a_busy_station_does_not_starve_another():
+    recogniser = Stopwatch()
+    pool = RecognitionPool(recogniser, 1)
+    jobs = [("busy", Job(np.zeros(80_000 + n))) for n in range(8)] + [("quiet", Job(np.zeros(7)))]
+    for station, job in jobs:
+        pool.submit_live(station, job)
+    texts = await asyncio.gather(*(job.text for _, job in jobs))
+    pool.close()
+    assert recogniser.batches[:2] == [[80_000], [80_001, 7, 80_002]]
+    assert "80007" in texts[7]
+
+
+async def test_a_recordings_utterances_are_batched_by_length():
+    recogniser = Stopwatch()
+    pool = RecognitionPool(recogniser, 1)
+    jobs = [Job(np.zeros(length)) for length in (1, 9) * 8]
+    pool.submit_group(jobs)
+    await asyncio.gather(*(job.text for job in jobs))
+    pool.close()
+    assert recogniser.batches == [[9] * 8, [1] * 8]
+
+
+def test_the_tightest_cgroup_quota_counts(tmp_path):
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    (tmp_path / "a" / "cpu.max").write_text("150000 100000\n")
+    (tmp_path / "a" / "b" / "cpu.max").write_text("max 100000\n")
+    (tmp_path / "self").write_text("0::/a/b\n")
+    assert cgroup_quota(tmp_path / "self", tmp_path) == 1.5
