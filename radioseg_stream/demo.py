@@ -7,7 +7,8 @@ import numpy as np
 
 BULLETIN = Path(__file__).parent / "data" / "demo-bulletin.txt"
 
-_SENTENCE_PAUSE, _STORY_PAUSE = 0.3, 1.2  # seconds, besides the silence around each sentence
+_SPEED = 1.15  # at its own pace, the voice stops for half a second at every comma
+_SENTENCE_PAUSE, _STORY_PAUSE = 0.4, 1.8  # seconds, besides the silence around each sentence
 
 
 def voice(text: str, path: Path) -> None:
@@ -18,6 +19,6 @@ def voice(text: str, path: Path) -> None:
         file.setparams((1, 2, 48_000, 0, "NONE", ""))
         for line in text.splitlines():
             if line:
-                samples, _ = pyopenjtalk.tts(line, use_vanilla=True)
+                samples, _ = pyopenjtalk.tts(line, speed=_SPEED, use_vanilla=True)
                 file.writeframes(np.clip(samples * 0.5, -32768, 32767).astype("<i2").tobytes())
             file.writeframes(bytes(2 * int(48_000 * (_SENTENCE_PAUSE if line else _STORY_PAUSE))))

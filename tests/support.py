@@ -82,7 +82,10 @@ def free_endpoint():
     """On loopback, with the next port free too. Below the range that outgoing connections use."""
     for port in np.random.default_rng(os.getpid() + time.time_ns()).integers(20000, 32000, 100):
         try:
-            with socket.create_server(("127.0.0.1", port)), socket.create_server(("127.0.0.1", port + 1)):
+            with (
+                socket.create_server(("127.0.0.1", port)),
+                socket.create_server(("127.0.0.1", port + 1)),
+            ):
                 return f"tcp://127.0.0.1:{port}"
         except OSError:
             continue
@@ -106,11 +109,12 @@ def program(*names):
     for name in names:
         if path := shutil.which(name):
             return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    outcome = pytest.fail if os.environ.get("CI") else pytest.skip
+    return outcome(f"{names[0]} is not installed")
 
 
 def encode(path, samples, codec="pcm_s16le", rate=16000, video=False, **container):
-    """Write 16 kHz samples, shaped (channels, time) or (time,), at another rate and in any codec."""
+    """Write 16 kHz samples, shaped (channels, time) or (time,), at any rate, in any codec."""
     samples = np.atleast_2d(samples).astype(np.float32)
     layout = "mono" if len(samples) == 1 else "stereo"
     with av.open(str(path), "w", **container) as file:

@@ -6,7 +6,9 @@ from tests.support import radioseg, refusal
 
 
 def boundary(time):
-    return BoundaryEvent(time=time, decided_at=time + 7, from_topic=None, to_topic="A", confidence=1)
+    return BoundaryEvent(
+        time=time, decided_at=time + 7, from_topic=None, to_topic="A", confidence=1
+    )
 
 
 def test_figures_on_a_case_worked_by_hand():
@@ -17,7 +19,9 @@ def test_figures_on_a_case_worked_by_hand():
     ]
     story = StoryEvent(start=0, end=59, topic="A", headline="", keywords=[])
     evaluation = Evaluation()
-    evaluation.add(stories, [boundary(0), *units[:5], boundary(41), *units[5:], boundary(100), story])
+    evaluation.add(
+        stories, [boundary(0), *units[:5], boundary(41), *units[5:], boundary(100), story]
+    )
     assert evaluation.figures() == {
         "bulletins": 1,
         "boundaries": 2,

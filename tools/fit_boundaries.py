@@ -4,12 +4,14 @@
 
 EVAL holds the folders text/, phonemes/ and radio/. Each fold leaves out a fifth of every set, so
 one radio bulletin at a time. The bulletins are also varied, to show the model what the sets lack:
-misheard phonemes, stories of one or two sentences, and text cut only at sentence ends.
+misheard phonemes, stories of one or two sentences, and text cut at every comma or
+only at sentence ends.
 """
 
 import argparse
 import json
 import random
+import re
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -61,15 +63,27 @@ def rebuilt(bulletin, stories, pause=lambda: 0.8, pace=1.0):
 
 
 def with_brief_stories(bulletin, generator):
-    kept = [story[: generator.choice((1, 1, 2, 99, 99, 99))] for story in sentences_of(bulletin)]
+    lengths = (1, 1, 2, 3, *[99] * generator.choice((1, 4, 12)))
+    kept = [story[: generator.choice(lengths)] for story in sentences_of(bulletin)]
     return rebuilt(bulletin, [[u for sentence in story for u in sentence] for story in kept])
 
 
-def in_sentences(bulletin, generator):
+def in_sentences(bulletin):
     def whole(units):
         return Unit(units[0].start, units[-1].end, text="".join(unit.text for unit in units))
 
     return rebuilt(bulletin, [map(whole, story) for story in sentences_of(bulletin)])
+
+
+def in_clauses(bulletin):
+    def clauses(unit):
+        parts = re.findall(r"[^、]+、?", unit.text)
+        share = (unit.end - unit.start) / len(unit.text)
+        return [Unit(0, len(part) * share, text=part) for part in parts]
+
+    stories = groupby(bulletin.units, key=bulletin.story_of)
+    cut = [[clause for unit in units for clause in clauses(unit)] for _, units in stories]
+    return rebuilt(bulletin, cut, pause=lambda: 0.5)
 
 
 def retimed(bulletin, **timing):
@@ -80,7 +94,7 @@ def retimed(bulletin, **timing):
 def examples(bulletin):
     """Each unit's features, and how many units ago its story really began."""
     vocabulary = bulletin.engine.vocabulary
-    stream, rows, previous, lag = FeatureStream(vocabulary), [], None, 0
+    stream, rows, previous, lag, morae = FeatureStream(vocabulary), [], None, 0, 0
     for unit in bulletin.units:
         scored = score(unit, vocabulary)
         inside = bulletin.stories[0].start < unit.end and unit.start < bulletin.stories[-1].end
@@ -88,7 +102,9 @@ def examples(bulletin):
             goes_on = previous and bulletin.story_of(previous) == bulletin.story_of(unit)
             lag = min(WINDOW, lag + 1) if goes_on else 0
             rows.append((*stream.feed(scored, previous and unit.start - previous.end), lag))
-            previous = unit
+            if previous and not goes_on:
+                stream.story_ended(morae)
+            previous, morae = unit, len(scored.morae) + (morae if goes_on else 0)
     return [np.array(column) for column in zip(*rows, strict=True)]
 
 
@@ -106,8 +122,8 @@ def stacked(cases):
 def loss(weights, features, shortness, truth, weight):
     """Minus the log belief in the true start after each unit, and its gradient."""
     flat = features.reshape(-1, features.shape[-1])
-    scores = (flat @ weights[:-1].astype(np.float32)).reshape(shortness.shape).astype(float)
-    gains, endings = np.exp(scores.clip(-40, 40)), np.exp(shortness * weights[-1])
+    scores = (flat @ weights[:-2].astype(np.float32)).reshape(features.shape[:-1]).astype(float)
+    gains, endings = np.exp(scores.clip(-40, 40)), np.exp(shortness @ weights[-2:])
     beliefs, totals = np.zeros_like(gains), np.ones(truth.shape)
     beliefs[0, :, 0] = 1
     for step in range(1, len(beliefs)):
@@ -125,7 +141,7 @@ def loss(weights, features, shortness, truth, weight):
         by_score[step] = centred * beliefs[step]
         by_prior = centred * gains[step] / totals[step][:, None]
         by_belief = by_prior[:, :1] * endings[step]
-        by_shortness += (by_belief * beliefs[step - 1] * shortness[step]).sum()
+        by_shortness += np.tensordot(by_belief * beliefs[step - 1], shortness[step], 2)
         by_belief[:, :-1] += by_prior[:, 1:]
         by_belief[:, -1] += by_prior[:, -1]
     gradient = np.append(by_score.astype(np.float32).ravel() @ flat, by_shortness)
@@ -154,8 +170,12 @@ def main(folder, five, write, quick):
         "text": (text, 1.0),
         "phonemes": (phonemes, 1.0),
         "phonemes, 10% errors": ([misheard(each, generator) for each in phonemes], 1.0),
-        "text, brief stories": ([with_brief_stories(each, generator) for each in text], 0.5),
-        "text, whole sentences": ([in_sentences(each, generator) for each in text], 0.5),
+        "text, brief stories": ([with_brief_stories(each, generator) for each in text], 1.0),
+        "text, brief stories in clauses": (
+            [in_clauses(with_brief_stories(b, generator)) for b in text],
+            0.5,
+        ),
+        "text, whole sentences": ([in_sentences(each) for each in text], 0.5),
     }
     cases = [
         (index % FOLDS, examples(bulletin), weight)

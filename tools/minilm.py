@@ -1,4 +1,4 @@
-"""paraphrase-multilingual-MiniLM-L12-v2 in NumPy, for building word vectors and for `textsplit`.
+"""paraphrase-multilingual-MiniLM-L12-v2 in NumPy, for the comparison with `textsplit`.
 
 The product never loads it.
 """

@@ -10,7 +10,7 @@ _INVENTED = re.compile(
     r"|^(おやすみなさい|お疲れ様でした|おわり|ありがとうございました|音楽)[。!！]*$"
     r"|[(（\[【][^)）\]】]{0,8}(音楽|拍手|笑|BGM)[^)）\]】]{0,4}[)）\]】]|[♪♫\ufffd]"
 )
-_LOOP = re.compile(r"(.{5,}?)(?:[、。\s]*\1)+|(\D{1,4}?)(?:[、。\s]*\2){3,}|([1-9])\3{7,}")
+_LOOP = re.compile(r"(\D{1,4}?)(?:[、。\s]*\1){3,}|(.{5,}?)(?:[、。\s]*\2)+|([1-9])\3{7,}")
 _JAPANESE = re.compile(r"[ぁ-ヶ一-鿿0-9]")
 
 
@@ -19,6 +19,6 @@ def clean_transcript(text: str) -> str:
     while loop := _LOOP.search(text):
         phrase, rest = loop[1] or loop[2] or loop[3], text[loop.end() :]
         if phrase.startswith(rest.lstrip("、。 ")):  # the loop ran into the length limit
-            rest = ""
+            rest = "。" * rest.startswith("。")
         text = text[: loop.start()] + phrase + rest
     return text if _JAPANESE.search(text) else ""

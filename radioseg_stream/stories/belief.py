@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from radioseg_stream.stories.features import FEATURES, WINDOW, Matrix
+from radioseg_stream.stories.features import FEATURES, SHORTNESS, WINDOW, Matrix
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "data" / "boundary-weights.json"
-WEIGHT_NAMES = (*FEATURES, "short_story")
+WEIGHT_NAMES = (*FEATURES, *SHORTNESS)
 
 Vector = NDArray[np.float64]
 
@@ -23,7 +23,7 @@ def shipped_weights() -> Vector:
 
 class Belief:
     def __init__(self, weights: Vector) -> None:
-        self._weights, self._short_story = weights[:-1], weights[-1]
+        self._weights, self._short_story = np.split(weights, [len(FEATURES)])
         # The chance that the current story began j units before the latest unit.
         self.starts = np.zeros(WINDOW + 1)
         # Row j: given that, the chance of a boundary k units before the latest unit.
@@ -38,7 +38,7 @@ class Belief:
         if not self.starts.any():
             self.starts[0] = 1
             return
-        ending = self.starts * np.exp(self._short_story * shortness)
+        ending = self.starts * np.exp(shortness @ self._short_story)
         history = np.zeros_like(self._history)
         history[0, 0] = 1
         history[0, 1:] = (ending @ self._history)[:-1] / ending.sum()

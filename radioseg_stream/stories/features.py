@@ -2,8 +2,7 @@
 
 Each unit gives a matrix with a column for each of FEATURES. Row j stands for "the story began j
 units ago": row 0 for a boundary just before this unit, the last row for a story older than the
-window. The features do not depend on any decision, and the work does not depend on the stream's
-length.
+window. The work does not depend on the stream's length.
 """
 
 import math
@@ -20,10 +19,12 @@ from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 WINDOW = 20  # units
+_BRIEF = 200  # morae
 
 _COHESION = (
     *("shared_words", "shared_morae", "shared_words_by_age", "shared_morae_by_age"),
     *("unit_length", "story_length", "both_lengths", "similar_meaning", "same_topic"),
+    "any_shared_morae",
 )
 _IN_LEAD = (
     *("lead_words", "lead_attributes", "lead_quotes", "lead_gives_time", "lead_numbers"),
@@ -32,8 +33,10 @@ _IN_LEAD = (
 _AT_BOUNDARY = (
     *("boundary", "after_sentence", "after_misheard_ending", "after_wrap_up", "connective"),
     *("first_word", "first_unit_length", "long_pause", "pauses_tell"),
+    "boundary_by_brevity",
 )
 FEATURES = (*_COHESION, *_IN_LEAD, *_AT_BOUNDARY)
+SHORTNESS = ("short_story", "short_story_by_brevity")
 _LEAD_COLUMNS = slice(len(_COHESION), len(_COHESION) + len(_IN_LEAD))
 
 Matrix = NDArray[np.float32]
@@ -47,7 +50,11 @@ class FeatureStream:
         self._word_seen = np.zeros(len(vocabulary.idf), np.int32)
         self._gram_seen = np.zeros(grams.TABLE_SIZE, np.int32)
         self._number = 0
+        self._brevity = 0.15  # the share of this station's recent stories that were brief
         self.restart()
+
+    def story_ended(self, morae: float) -> None:
+        self._brevity += 0.25 * ((morae < _BRIEF) - self._brevity)
 
     def restart(self) -> None:
         """Forget the units so far, but not the announcer's pauses."""
@@ -62,7 +69,7 @@ class FeatureStream:
         self.topics, self.news = scorer.judge(self.tallies)
 
     def feed(self, scored: ScoredUnit, pause: float | None) -> tuple[Matrix, Matrix]:
-        """The matrix, and for each of the previous unit's rows how short that story would be."""
+        """The matrix, and for each of the previous unit's rows the SHORTNESS of that story."""
         vocabulary = self._vocabulary
         self._number += 1
         story_morae, story_topics = scorer.length(self.tallies).copy(), self.topics[:-1]
@@ -86,13 +93,14 @@ class FeatureStream:
         goes_on[0:2], goes_on[2:4] = overlaps, overlaps * age
         goes_on[4], goes_on[5], goes_on[6], goes_on[7] = size, age, size * age, size * similar
         goes_on[8] = np.log(story_topics @ self.topics[0] * len(vocabulary.topics) + 1e-3)
+        goes_on[9] = np.minimum(overlaps[1], 0.7)
         matrix[in_lead, _LEAD_COLUMNS] = self._lead_cues(scored, size)
         if self._previous is not None:
             matrix[0, _LEAD_COLUMNS.stop :] = self._boundary_cues(
                 self._previous, scored, size, pause
             )
         self._previous = scored
-        return matrix, np.exp(story_morae / -150)
+        return matrix, np.exp(story_morae / -150)[:, None] * (1, math.sqrt(self._brevity))
 
     def _overlaps(self, scored: ScoredUnit) -> Matrix:
         """How much rare matter the unit shares with the last 1, 2, ... WINDOW units."""
@@ -135,4 +143,5 @@ class FeatureStream:
             0.0 if first == UNKNOWN else self._vocabulary.first_word_odds[first],
             size,
             *self._pauses.feed(pause, previous.ends_sentence),
+            math.sqrt(self._brevity),
         )

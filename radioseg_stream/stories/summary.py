@@ -30,6 +30,7 @@ class Summary:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self.start = self.end = 0.0
+        self.morae = 0
         self._tally: scorer.Tally | None = None
         self._words: Counter[int] = Counter()
         self._lead: list[ScoredUnit] = []
@@ -42,6 +43,7 @@ class Summary:
             self.start, self._tally = scored.unit.start, np.zeros_like(scored.tally)
         self.end = max(self.end, scored.unit.end)
         self._tally += scored.tally
+        self.morae += len(scored.morae)
         weight = _LEAD_WEIGHT if self._in_lead else 1
         self._words.update(scored.content.tolist() * weight)
         for reading, spelling, rarity in self._compounds(scored):

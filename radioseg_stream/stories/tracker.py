@@ -111,6 +111,7 @@ class StoryTracker:
             self._settle(len(pending) - 1 - lag)
             if self._story is not None:
                 closed = self._story.event(self._story.topic())
+                self._features.story_ended(self._story.morae)
                 self._story = Summary(self._vocabulary)
                 topic = None
                 if self._features.news[lag] >= 0.5:

@@ -11,6 +11,7 @@ from radioseg_stream.topics.model import UserWord
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
+_SLACK = 4.0  # nats
 _KANJI = re.compile(r"[一-鿿々]{2,}")
 
 
@@ -45,16 +46,19 @@ class WatchList:
             else Word("?", scored.morae[start:end], Kind.NAME)
             for start, end, word in scored.spans
         ]
-        return [
-            word.spelling
-            for word in likely
-            if any(
-                _starts_with(heard[at : at + len(word.reading)], word) for at in range(len(heard))
-            )
-        ]
+        # Decoded morae may have been parsed wrongly: 京都 as きょう and と.
+        nearly = () if scored.written else vocabulary.lexicon.plausible(scored.morae, _SLACK)
+        doubtful = {word for _, _, word in nearly}
+        found = []
+        for word in likely:
+            lenient = vocabulary.lexicon.number(word.reading) in doubtful
+            stretches = (heard[at : at + len(word.reading)] for at in range(len(heard)))
+            if any(_starts_with(stretch, word, lenient) for stretch in stretches):
+                found.append(word.spelling)
+        return found
 
 
-def _starts_with(heard: list[Word], watched: UserWord) -> bool:
+def _starts_with(heard: list[Word], watched: UserWord, lenient: bool) -> bool:
     first, spelling = heard[0], watched.spelling
     # 地震 is a whole part of the compound 大地震. In a name it is not: 京都 in 東京都.
     at_edge = first.spelling.startswith(spelling) or first.spelling.endswith(spelling)
@@ -68,5 +72,5 @@ def _starts_with(heard: list[Word], watched: UserWord) -> bool:
         if fold(sound) == watched.reading:
             # Particles and endings that happen to add up to the sound are not the word.
             grammar = [part.spelling for part in heard[:count] if part.kind <= Kind.NUMBER]
-            return all(part in spelling for part in grammar)
+            return lenient or all(part in spelling for part in grammar)
     return False

@@ -65,8 +65,12 @@ async def test_one_channel_can_be_chosen(speech, fast_engine, tmp_path):
         await heard(path, fast_engine, channel=3)
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s16le"), ("a.mp3", "libmp3lame"), ("a.flac", "flac")])
-async def test_a_truncated_file_gives_its_events_and_says_so(name, codec, speech, fast_engine, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.wav", "pcm_s16le"), ("a.mp3", "libmp3lame"), ("a.flac", "flac")]
+)
+async def test_a_truncated_file_gives_its_events_and_says_so(
+    name, codec, speech, fast_engine, tmp_path
+):
     path = encode(tmp_path / name, speech, codec)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 4 // 10])
     events = []

@@ -14,7 +14,16 @@ def test_homophones_and_widths_read_alike():
 
 @pytest.mark.parametrize(
     "text",
-    ["ア" * 9000, "アイ" * 5000, "ぁ" * 999, "x" * 9000, "9" * 999, "ー" * 500, "\0\ud800😀", "鬱" * 7000],
+    [
+        "ア" * 9000,
+        "アイ" * 5000,
+        "ぁ" * 999,
+        "x" * 9000,
+        "9" * 999,
+        "ー" * 500,
+        "\0\ud800😀",
+        "鬱" * 7000,
+    ],
     ids=lambda text: ascii(text[:2]),
 )
 def test_no_text_crashes_the_reader(text):
@@ -51,5 +60,7 @@ def test_openings_and_sign_offs(text, frames):
 
 
 def test_a_misheard_ending_still_sounds_like_one():
-    likeness = [phrases.ending_likeness(from_kana(k)) for k in ("しました", "しまりた", "けんきゅう")]
+    likeness = [
+        phrases.ending_likeness(from_kana(k)) for k in ("しました", "しまりた", "けんきゅう")
+    ]
     assert likeness[0] == 1 > likeness[1] > likeness[2]

@@ -25,7 +25,9 @@ async def pieces(samples, size=16000):
 
 async def run(recogniser, source, live=None):
     with closing(Engine(Settings(threads=1), recogniser)) as engine:
-        return [event async for events in Stream(engine, source, live=live).events() for event in events]
+        return [
+            event async for events in Stream(engine, source, live=live).events() for event in events
+        ]
 
 
 async def test_the_api_gives_the_commands_events(bulletin):
@@ -55,7 +57,9 @@ async def test_a_consumer_that_waits_holds_the_source_back(engine):
 
 
 async def test_the_size_of_the_chunks_changes_nothing(speech):
-    assert await run(Stopwatch(), pieces(speech, 999)) == await run(Stopwatch(), pieces(speech, 99999))
+    assert await run(Stopwatch(), pieces(speech, 999)) == await run(
+        Stopwatch(), pieces(speech, 99999)
+    )
 
 
 async def test_what_recognition_cannot_keep_up_with_is_a_gap(speech):

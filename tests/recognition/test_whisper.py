@@ -48,7 +48,10 @@ def test_a_failed_conversion_leaves_nothing(tmp_path, monkeypatch):
 
 
 def test_the_hub_is_needed_only_the_first_time(recording, fast_engine, tmp_path):
-    offline = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path)}
+    offline = os.environ | {
+        "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}",
+        "HF_HOME": str(tmp_path),
+    }
     assert only("story", events_of("replay", recording, "--recogniser", FAST, env=offline))
     offline["RADIOSEG_CACHE"] = str(tmp_path)
     assert "cannot download" in refusal("replay", recording, "--recogniser", FAST, env=offline)

@@ -18,7 +18,9 @@ def test_a_week_of_drift_is_no_loss(pace):
 
 
 def test_audio_that_never_came_is_counted_once():
-    assert missing((now, 1) for now in range(600) if not 100 <= now < 108) == pytest.approx(8, abs=0.1)
+    assert missing((now, 1) for now in range(600) if not 100 <= now < 108) == pytest.approx(
+        8, abs=0.1
+    )
 
 
 def test_audio_that_came_late_is_no_loss():

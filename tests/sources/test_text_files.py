@@ -65,12 +65,18 @@ FORMS = {
         },
         indent=1,
     ),
-    "seconds": labels(lambda start, end, p: f"{start:.4f}\t{end:.4f}\t{p.replace('cl', 'q')}", "sp"),
+    "seconds": labels(
+        lambda start, end, p: f"{start:.4f}\t{end:.4f}\t{p.replace('cl', 'q')}", "sp"
+    ),
     "100 ns": labels(lambda start, end, p: f"{start * 1e7:.0f} {end * 1e7:.0f} {p}"),
-    "full context": labels(lambda a, b, p: f"{a * 1e7:.0f} {b * 1e7:.0f} x^y-{p}+a=i/A:-2+1+3/B:x-x"),
+    "full context": labels(
+        lambda a, b, p: f"{a * 1e7:.0f} {b * 1e7:.0f} x^y-{p}+a=i/A:-2+1+3/B:x-x"
+    ),
     "julius": "STAT: ready\n"
     + "".join(f"sentence1: 野球\nphseq1: silB | {julius(u)} | silE\nscore1: -1\n" for u in SPOKEN),
-    "unspaced": "\n".join("".join(u.phonemes).replace("sh", "S").replace("cl", "Q") for u in SPOKEN),
+    "unspaced": "\n".join(
+        "".join(u.phonemes).replace("sh", "S").replace("cl", "Q") for u in SPOKEN
+    ),
     "kana": "\n".join(to_kana(from_phonemes(unit.phonemes)) for unit in SPOKEN),
 }
 
@@ -122,7 +128,10 @@ GOOD = '{"start": 5, "end": 6, "phonemes": "a"}\n'
     ("content", "cause"),
     [
         (GOOD + '\n{"start": 7', "line 3: not valid JSON"),
-        (GOOD + '{"start": 7, "end": 8, "phonemes": "a zz"}', "line 2: unknown phoneme symbol 'zz'"),
+        (
+            GOOD + '{"start": 7, "end": 8, "phonemes": "a zz"}',
+            "line 2: unknown phoneme symbol 'zz'",
+        ),
         (GOOD + '{"start": 7, "end": 6, "text": "あ"}', "line 2: it ends"),
         (GOOD + '{"start": 1, "end": 2, "text": "あ"}', "line 2: it starts"),
         (GOOD + '{"start": NaN, "end": 9, "text": "あ"}', "line 2: start must be"),

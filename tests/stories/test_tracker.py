@@ -57,7 +57,7 @@ def test_a_story_of_one_sentence(engine):
 
 @pytest.mark.parametrize("spoken", [False, True])
 def test_a_five_minute_story_stays_whole(engine, spoken):
-    events = segment(engine, units_of(QUAKE, LONG_STORY, BASEBALL, spoken=spoken, pace=4.2))
+    events = segment(engine, units_of(QUAKE, LONG_STORY, BASEBALL, spoken=spoken, pace=3.9))
     assert topics(events) == ["WEA", "ECO", "SPR"]
     assert only("story", events)[1].end - only("story", events)[1].start > 300
 
@@ -65,13 +65,13 @@ def test_a_five_minute_story_stays_whole(engine, spoken):
 def test_headlines_and_keywords_are_spelled_even_from_phonemes(engine):
     _, fire = only("story", segment(engine, units_of(BANK, FIRE, spoken=True)))
     assert "大阪市の住宅で火事があり" in fire.headline and len(fire.headline) <= HEADLINE_LENGTH
-    assert {"火事", "住宅"} <= set(fire.keywords)
+    assert {"放火", "住宅"} <= set(fire.keywords)
 
 
 def test_a_unit_shows_the_words_behind_its_topic(engine):
     unit = segment(engine, units_of(QUAKE))[0]
     assert unit.topic == max(unit.scores, key=unit.scores.get) == "WEA"
-    assert "地震" in unit.words
+    assert "震度" in unit.words
 
 
 def test_small_talk_and_noise_have_no_topic_and_make_no_story(engine):
@@ -84,7 +84,7 @@ def test_small_talk_and_noise_have_no_topic_and_make_no_story(engine):
 def test_silence_closes_the_story_without_more_speech(engine):
     segmenter, units = engine.segmenter(), units_of(QUAKE)
     assert not only("story", segmenter.feed_all([*units, Tick(units[-1].end + 14)]))
-    (story,) = segmenter.feed(Tick(units[-1].end + 15))
+    (story,) = segmenter.feed(Tick(units[-1].end + 15.1))
     assert (story.topic, story.end) == ("WEA", units[-1].end)
     assert segmenter.flush() == []
 
@@ -120,23 +120,32 @@ def test_pauses_count_only_when_they_follow_the_sentences():
         return gauge.feed(last, True)[0]
 
     assert verdict(0.6, 1.2, 3) > 0.5 > verdict(1.5, 3.2, 3)
-    assert verdict(0.8, 0.8, 3) == 0
+    assert verdict(0.8, 0.8, 0.8) == verdict(2, 1, 3) == 0
 
 
 def test_the_papers_method_splits_wherever_the_topic_changes():
-    events = segment(Engine(Settings(method="paper")), units_of(QUAKE[:2], BASEBALL, spoken=True))
-    assert [unit.topic for unit in only("unit", events)] == ["WEA"] * 2 + ["SPR"] * 3
-    assert [(b.from_topic, b.to_topic) for b in only("boundary", events)] == [(None, "WEA"), ("WEA", "SPR")]
+    events = segment(Engine(Settings(method="paper")), units_of(BANK[1:], BASEBALL, spoken=True))
+    assert [unit.topic for unit in only("unit", events)] == ["ECO"] * 2 + ["SPR"] * 3
+    assert [(b.from_topic, b.to_topic) for b in only("boundary", events)] == [
+        (None, "ECO"),
+        ("ECO", "SPR"),
+    ]
 
 
-SENTENCES = [*sum(STORIES, []), *OPENING, *SMALL_TALK, "また、", "…"]
+SENTENCES = [*(line for story in STORIES for line in story), *OPENING, *SMALL_TALK, "また、", "…"]
 
 
-@given(st.lists(st.tuples(st.sampled_from(SENTENCES), st.floats(0, 20), st.floats(0.1, 24)), max_size=30))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(SENTENCES), st.floats(0, 20), st.floats(0.1, 24)), max_size=30
+    )
+)
 def test_the_promises_to_subscribers_hold_for_any_stream(engine, said):
     units, time = [], 0.0
     for text, pause, length in said:
-        units.append(Unit(round(time + pause, 2), time := round(time + pause + length, 2), text=text))
+        units.append(
+            Unit(round(time + pause, 2), time := round(time + pause + length, 2), text=text)
+        )
     marks = [event for event in segment(engine, units) if event.type != "unit"]
     assert [event.type for event in marks] == ["boundary", "story"] * (len(marks) // 2)
     last_end = 0

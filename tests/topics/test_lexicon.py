@@ -10,7 +10,11 @@ WORDS, COSTS = ["カ", "カキ", "キク", "クカキ", "ウカ", "コオ"], [5.
 def cheapest(morae):
     if not morae:
         return 0
-    known = [c + cheapest(morae[len(w) :]) for w, c in zip(WORDS, COSTS, strict=True) if morae.startswith(w)]
+    known = [
+        c + cheapest(morae[len(w) :])
+        for w, c in zip(WORDS, COSTS, strict=True)
+        if morae.startswith(w)
+    ]
     return min([UNKNOWN_COST + cheapest(morae[1:]), *known])
 
 

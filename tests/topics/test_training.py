@@ -36,7 +36,9 @@ def test_six_sentences_are_enough_for_topics_of_ones_own(tmp_path):
     events = segment(Engine(Settings(model=model)), units_of(QUAKE, BANK, BASEBALL, spoken=True))
     assert [story.topic for story in only("story", events)] == ["防災", "お金", "sport"]
     assert "already exists" in refusal("train", tmp_path / "corpus", "--out", model)
-    assert "no topic X" in refusal("train", tmp_path / "corpus", "--out", "x", "--topics", "sport,X")
+    assert "no topic X" in refusal(
+        "train", tmp_path / "corpus", "--out", "x", "--topics", "sport,X"
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,14 @@ def test_six_sentences_are_enough_for_topics_of_ones_own(tmp_path):
 )
 def test_spreadsheets_are_corpora(tmp_path, encoding, delimiter, header):
     with (tmp_path / "corpus.csv").open("w", encoding=encoding, newline="") as file:
-        rows = [["ニュースの一覧"], [], header, *CORPUS, ["", ""], ["sport", '一行目\n"二行目", 続き']]
+        rows = [
+            ["ニュースの一覧"],
+            [],
+            header,
+            *CORPUS,
+            ["", ""],
+            ["sport", '一行目\n"二行目", 続き'],
+        ]
         csv.writer(file, delimiter=delimiter).writerows(rows)
     last = Article("sport", "", '一行目\n"二行目", 続き')
     assert read_corpus(tmp_path / "corpus.csv") == [*ARTICLES, last]
@@ -100,7 +109,12 @@ def test_the_shipped_model_is_small_and_has_eight_topics():
 
 def test_damaged_and_future_models_are_refused(tmp_path, monkeypatch):
     whole, path = DEFAULT_MODEL.read_bytes(), tmp_path / "m"
-    for data in (b"", json.dumps({}).encode(), whole[:99999], whole[:9000] + bytes(99) + whole[9099:]):
+    for data in (
+        b"",
+        json.dumps({}).encode(),
+        whole[:99999],
+        whole[:9000] + bytes(99) + whole[9099:],
+    ):
         path.write_bytes(data)
         with pytest.raises(RadiosegError, match="damaged"):
             load_model(path)

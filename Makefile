@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint model schema
+
+demo: .venv/.product
+	$(BIN)/radioseg demo
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+# make model CORPUS=wikinews-ja.jsonl
+model: .venv/.product
+	$(BIN)/radioseg train $(CORPUS) --from-scratch --overwrite --out radioseg_stream/data/default.model
+
+schema: .venv/.product
+	$(BIN)/python -c "import json; from radioseg_stream.events import schema; \
+		print(json.dumps(schema(), indent=1))" > docs/events.schema.json
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -e ".[dev]"
+	touch $@ .venv/.product

@@ -1,0 +1,177 @@
+"""The real daemon, fed with units, and the real client."""
+
+import asyncio
+import json
+import signal
+import urllib.request
+from contextlib import aclosing
+
+import jsonschema
+import pytest
+import zmq
+
+from radioseg_stream import subscribe
+from radioseg_stream.events import schema
+from radioseg_stream.transport.client import Connection
+from radioseg_stream.transport.endpoints import history_endpoint
+from tests.support import (
+    BANK,
+    QUAKE,
+    ROOT,
+    STORIES,
+    as_line,
+    free_endpoint,
+    free_port,
+    only,
+    radioseg,
+    refusal,
+    units_of,
+    wait_for,
+)
+
+
+def lines(*stories, start=0.0):
+    return "".join(map(as_line, units_of(*stories, spoken=True, start=start)))
+
+
+async def take(events, until):
+    found = []
+    async with asyncio.timeout(60):
+        while not (found and until(found[-1])):
+            found.append(await anext(events))
+    return found
+
+
+def test_sigterm_closes_the_story_and_events_match_the_schema(daemon):
+    running = daemon("-", "--watch", "金利")
+    running.write(lines(QUAKE, BANK) + "{broken\n")
+    running.wait_for("gap")
+    assert running.stop() == 0
+    assert [story["topic"] for story in running.events("story")] == ["WEA", "ECO"]
+    assert running.events("alert")
+    for number, event in enumerate(running.events(), 1):
+        jsonschema.validate(event, schema())
+        assert event["seq"] == number and event["wall_time"]
+    assert all(json.loads(line)["level"] for line in running.log.splitlines())
+    assert json.loads((ROOT / "docs" / "events.schema.json").read_text()) == schema()
+
+
+async def test_a_client_sees_each_event_once_across_a_kill(daemon, endpoint):
+    first = daemon("-")
+    first.write(lines(QUAKE))
+    first.wait_for("unit", 3)
+    async with aclosing(subscribe(endpoint, since=0, silence_limit=2)) as events:
+        seen = await take(events, lambda event: event.seq == 4)
+        first.stop(signal.SIGKILL)
+        assert (await anext(events)).state == "lost"
+        second = daemon("-")
+        second.write(lines(BANK))
+        second.wait_for("unit", 3)
+        seen += await take(events, lambda event: event.seq == 10)
+    assert only("connection", seen)[0].state == "restored"
+    seen = [event for event in seen if event.type != "connection"]
+    assert [event.seq for event in seen] == list(range(1, 11))
+    story, gap, unit = seen[4:7]
+    assert (story.type, story.topic, story.end) == ("story", "WEA", seen[3].end)
+    assert "地震" in story.headline
+    assert story.end == gap.start < gap.end <= unit.start  # though the sender began again at 0
+
+
+def test_a_stopped_subscriber_slows_nothing_and_misses_nothing(daemon, start, endpoint):
+    running = daemon("-")
+    subscriber = start("subscribe", endpoint, "--json", "--since", "0")
+    running.write(lines(QUAKE))
+    subscriber.wait_for("unit")
+    subscriber.process.send_signal(signal.SIGSTOP)
+    running.write(("x" * 200 + "\n") * 60_000)  # each is refused with a gap: many events, quickly
+    running.write(lines(BANK, start=99))
+    wait_for(lambda: json.loads(radioseg("status", endpoint, "--json").stdout)["seq"] >= 60_009)
+    subscriber.process.send_signal(signal.SIGCONT)
+    subscriber.wait_for("unit", 6)
+    numbers = [event["seq"] for event in subscriber.events() if event["type"] != "connection"]
+    assert numbers == list(range(1, len(numbers) + 1))
+
+
+async def test_a_late_client_is_told_what_has_expired(daemon, endpoint):
+    running = daemon("-", "--retention-days", 1 / 86400)
+    running.write(lines(QUAKE))
+    running.wait_for("unit", 3)
+    while (await Connection(endpoint).history(0))[1]:
+        await asyncio.sleep(0.1)
+    async with aclosing(subscribe(endpoint, since=1)) as events:
+        missed = await anext(events)
+    assert (missed.type, missed.first, missed.seq) == ("missed", 2, 4)
+
+
+async def test_a_new_journal_is_noticed(daemon, endpoint):
+    async with aclosing(subscribe(endpoint, since=0)) as events:
+        for story in (QUAKE, BANK):
+            running = daemon("-", "--no-journal")
+            running.write(lines(story))
+            seen = await take(events, lambda event: event.type == "boundary")
+            running.stop(signal.SIGKILL)
+    assert [event.state for event in only("connection", seen)][-1] == "reset"
+    assert (seen[-1].to_topic, seen[-1].seq) == ("ECO", 2)
+
+
+async def test_one_client_follows_two_daemons(start, tmp_path):
+    endpoints = {"east": free_endpoint(), "west": free_endpoint()}
+    for name, endpoint in endpoints.items():
+        options = ("--station", name, "--publish", endpoint, "--journal", tmp_path / name)
+        start("monitor", "-", *options).write(lines(QUAKE))
+    async with aclosing(subscribe(*endpoints.values(), since=0, types=["boundary"])) as events:
+        assert {(await anext(events)).station for _ in endpoints} == set(endpoints)
+
+
+def test_single_phonemes_on_a_socket_and_bad_messages(daemon, endpoint):
+    inbox = free_endpoint()
+    running = daemon(inbox)
+    with zmq.Context() as context:
+        context.linger = 0
+        with context.socket(zmq.PUSH) as rude, context.socket(zmq.REQ) as asker:
+            rude.connect(inbox)
+            rude.send(b"\xff\xfe")
+            running.wait_for("gap")
+            rude.send(b"a " * 200_000)
+            asker.connect(history_endpoint(endpoint))
+            for request in (b"\xff", b"[]", b'{"since": -1}', b'{"since": "x"}'):
+                asker.send(request)
+                assert "error" in asker.recv_json()
+        with context.socket(zmq.PUSH) as sender:
+            sender.connect(inbox)
+            for time, phoneme in zip((0, 0.1, 0.4, 0.5, 1.1, 1.2), "kajiha", strict=True):
+                sender.send_json({"start": time, "end": time + 0.1, "phoneme": phoneme})
+            units = running.wait_for("unit", 2)  # the second is ended by the clock alone
+    assert [(unit["start"], unit["phonemes"]) for unit in units] == [(0, "k a j i"), (1.1, "h a")]
+
+
+def test_status_and_metrics(daemon, endpoint):
+    assert "no daemon answers" in refusal("status", endpoint)
+    port = free_port()
+    running = daemon("-", "--metrics", f"127.0.0.1:{port}", "--station", "tokyo")
+    running.write(lines(*STORIES[:2]))
+    running.wait_for("story")
+    assert "tokyo\tlive" in (table := radioseg("status", endpoint).stdout) and "地震" in table
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    metrics = opener.open(f"http://127.0.0.1:{port}/metrics").read().decode()
+    assert 'radioseg_events_total{station="tokyo",type="story"} 1.0' in metrics
+    assert "another daemon" in refusal("monitor", "-", "--publish", free_endpoint())
+
+
+async def test_curve_admits_only_the_listed_clients(daemon, endpoint, tmp_path):
+    for name in ("daemon", "clients/friend", "stranger"):
+        radioseg("keygen", tmp_path / name)
+    assert (tmp_path / "daemon.key_secret").stat().st_mode & 0o077 == 0
+    assert "never replaced" in refusal("keygen", tmp_path / "daemon")
+    running = daemon("-", "--key", tmp_path / "daemon.key_secret", "--client", tmp_path / "clients")
+    running.write(lines(QUAKE))
+
+    async def first_event(name):
+        keys = {"key": tmp_path / f"{name}.key_secret", "server_key": tmp_path / "daemon.key"}
+        async with aclosing(subscribe(endpoint, since=0, **(keys if name else {}))) as events:
+            return await anext(events)
+
+    assert (await asyncio.wait_for(first_event("clients/friend"), 30)).seq == 1
+    for name in ("stranger", None):
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(first_event(name), 1.5)

@@ -1,0 +1,140 @@
+"""The cost and accuracy of recognition, beside faster-whisper with the same int8 weights.
+
+    python tools/bench_cost.py replay RECORDING...   whole replay ÷ faster-whisper, batched and greedy
+    python tools/bench_cost.py live RECORDING...     unit by unit ÷ faster-whisper's defaults
+    python tools/bench_cost.py cores RECORDING...    wall time on two cores ÷ on one
+    python tools/bench_cost.py kana FOLDER           errors beside the full 30 s window
+
+Each side runs as a process of its own on one core, and is charged for its start-up. FOLDER holds
+clips and a transcripts.tsv of file name and text.
+"""
+
+import argparse
+import asyncio
+import sys
+from pathlib import Path
+
+import numpy as np
+from running import RADIOSEG, measure, report
+
+from radioseg_stream import Engine, Settings, UnitEvent, replay
+from radioseg_stream.japanese.morae import fold
+from radioseg_stream.japanese.reading import reading_of
+from radioseg_stream.outputs.clips import samples_of
+from radioseg_stream.pipeline.stream import Live, Stream
+from radioseg_stream.recognition import store
+from radioseg_stream.recognition.convert import convert
+from radioseg_stream.sources.recordings import InputOptions
+from radioseg_stream.units import SAMPLE_RATE
+
+
+def full_model(name):
+    """The same weights with the whole vocabulary, as faster-whisper needs them."""
+    folder = Path(__file__).parent.parent / "build" / f"full-{Path(name).name}"
+    if not (folder / "tokenizer.json").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        convert(store.checkpoint(name), folder, japanese_only=False)
+    return str(folder)
+
+
+def faster_whisper(name):
+    from faster_whisper import WhisperModel
+
+    return WhisperModel(full_model(name), "cpu", compute_type="int8", cpu_threads=1)
+
+
+def peer_batched(paths, name):
+    from faster_whisper import BatchedInferencePipeline
+
+    pipeline = BatchedInferencePipeline(faster_whisper(name))
+    for path in paths:
+        list(pipeline.transcribe(str(path), language="ja", beam_size=1)[0])
+
+
+def peer_default(paths, name):
+    model = faster_whisper(name)
+    for path in paths:
+        list(model.transcribe(str(path), language="ja")[0])
+
+
+def ours_live(paths, name):
+    """As on air, where no piece of speech ever has another to share a batch with."""
+
+    async def play(path):
+        async def source():
+            for chunk in samples_of(path, InputOptions(), SAMPLE_RATE):
+                yield [chunk]
+                while stream.worked < stream.received:
+                    await asyncio.sleep(0.02)
+
+        stream = Stream(engine, source(), live=Live())
+        async for _ in stream.events():
+            pass
+        engine.close()
+
+    engine = Engine(Settings(recogniser=name))
+    for path in paths:
+        asyncio.run(play(path))
+
+
+def compare(kind, paths, name):
+    full_model(name), store.model_folder(name)
+    seconds = sum(len(c) for p in paths for c in samples_of(p, InputOptions(), 8000)) / 8000
+    whole = (*RADIOSEG, "replay", *paths, "--json", "--recogniser", name)
+
+    def part(function):
+        return measure(sys.executable, __file__, function, *paths, "--recogniser", name, cpus=1)
+
+    ours = part("ours_live") if kind == "live" else measure(*whole, cpus=1)
+    figures = {"cpu_per_second": ours.cpu / seconds, "peak_mb": ours.peak_mb}
+    if kind == "cores":
+        two = measure(*whole, cpus=2)
+        report(kind, ratio=two.wall / ours.wall, **figures, two_cores=two._asdict())
+    else:
+        peer = part("peer_default" if kind == "live" else "peer_batched")
+        report(kind, ratio=ours.cpu / peer.cpu, **figures, peer_cpu_per_second=peer.cpu / seconds)
+
+
+def edits(one, other):
+    row = np.arange(len(other) + 1)
+    for index, letter in enumerate(one, 1):
+        before, row = row, np.full(len(row), index)
+        for at, wanted in enumerate(other, 1):
+            row[at] = min(before[at - 1] + (letter != wanted), before[at] + 1, row[at - 1] + 1)
+    return int(row[-1])
+
+
+def kana(folder, name):
+    rows = [line.split("\t") for line in (folder / "transcripts.tsv").read_text().splitlines()]
+    engine, peer = Engine(Settings(recogniser=name)), faster_whisper(name)
+
+    async def ours(path):
+        heard = [event.text async for event in replay(path, engine) if isinstance(event, UnitEvent)]
+        engine.close()
+        return "".join(heard)
+
+    def full_window(path):
+        options = {"language": "ja", "beam_size": 1, "temperature": 0, "without_timestamps": True}
+        return "".join(segment.text for segment in peer.transcribe(str(path), **options)[0])
+
+    truths = [fold(reading_of(text)) for _, text in rows]
+    for side, transcribe in (("ours", lambda path: asyncio.run(ours(path))), ("full", full_window)):
+        heard = [fold(reading_of(transcribe(folder / file))) for file, _ in rows]
+        report("kana", side=side, errors=sum(map(edits, heard, truths)) / sum(map(len, truths)))
+
+
+if __name__ == "__main__":
+    parts = {function.__name__: function for function in (peer_batched, peer_default, ours_live)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("kind", choices=["replay", "live", "cores", "kana", *parts])
+    parser.add_argument("paths", type=Path, nargs="+")
+    parser.add_argument("--recogniser", default=Settings().recogniser)
+    arguments = parser.parse_args()
+    if arguments.kind in parts:
+        parts[arguments.kind](arguments.paths, arguments.recogniser)
+    elif arguments.kind == "kana":
+        kana(arguments.paths[0], arguments.recogniser)
+    else:
+        compare(arguments.kind, arguments.paths, arguments.recogniser)
