@@ -1,6 +1,6 @@
 """The cost and accuracy of recognition, beside faster-whisper with the same int8 weights.
 
-    python tools/bench_cost.py replay RECORDING...   whole replay ÷ faster-whisper, batched and greedy
+    python tools/bench_cost.py replay RECORDING...   whole replay ÷ faster-whisper, batched, greedy
     python tools/bench_cost.py live RECORDING...     unit by unit ÷ faster-whisper's defaults
     python tools/bench_cost.py cores RECORDING...    wall time on two cores ÷ on one
     python tools/bench_cost.py kana FOLDER           errors beside the full 30 s window

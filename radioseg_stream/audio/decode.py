@@ -18,6 +18,7 @@ NO_OTHER_INPUTS = {"protocol_whitelist": "none"}
 # A recording of a stream usually ends in the middle of a frame, so this alone is no error.
 CUT_SHORT = Skip(0.0, "the recording is truncated in the middle of a frame")
 
+_LOUDEST = 1e5
 _SMALLEST_JUMP, _LARGEST_JUMP = 0.25, 3600.0  # seconds; a larger one is a new clock, not a loss
 
 
@@ -38,29 +39,21 @@ class Mixer:
                     f"there is no channel {self._channel}; the audio has {channels}"
                 )
             self._form = form
-            self._resampler = av.AudioResampler("flt", frame.layout, self._rate)
+            self._resampler = av.AudioResampler("flt", frame.layout, self._rate, BLOCK)
             self._downmix = Downmixer(channels)
-            self._held = np.zeros((0, channels), np.float32)
         frame.pts = None
-        self._hold(self._resampler.resample(frame))
-        yield from self._release(len(self._held) - len(self._held) % BLOCK)
+        yield from self._blocks(frame)
 
     def flush(self) -> Iterator[Samples]:
         if self._form is not None:
             self._form = None
-            self._hold(self._resampler.resample(None))
-            yield from self._release(len(self._held))
+            yield from self._blocks(None)
 
-    def _hold(self, frames: list[av.AudioFrame]) -> None:
-        arrays = [frame.to_ndarray().reshape(-1, self._held.shape[1]) for frame in frames]
-        self._held = np.concatenate([self._held, *arrays], dtype=np.float32)
-
-    def _release(self, count: int) -> Iterator[Samples]:
-        ready, self._held = self._held[:count], self._held[count:]
-        for start in range(0, count, BLOCK):
-            block = np.nan_to_num(ready[start : start + BLOCK].T, posinf=0, neginf=0).clip(
-                -1e5, 1e5
-            )
+    def _blocks(self, frame: av.AudioFrame | None) -> Iterator[Samples]:
+        for resampled in self._resampler.resample(frame):
+            block = np.asarray(resampled.to_ndarray(), np.float32).reshape(resampled.samples, -1).T
+            if not np.abs(block).max() < _LOUDEST:  # float samples can be anything, even NaN
+                block = np.nan_to_num(block, posinf=0, neginf=0).clip(-_LOUDEST, _LOUDEST)
             yield self._downmix(block) if self._channel is None else block[self._channel - 1]
 
 

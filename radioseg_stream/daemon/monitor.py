@@ -13,6 +13,7 @@ from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.daemon.outbox import Outbox
 from radioseg_stream.daemon.station import Station
 from radioseg_stream.events import Event
+from radioseg_stream.japanese.reading import reading_of
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.sources.cards import portaudio
 from radioseg_stream.transport.journal import Journal
@@ -48,6 +49,14 @@ async def monitor(
             from radioseg_stream.daemon.metrics import serve_metrics
 
             outbox.listeners.append(stack.enter_context(serve_metrics(config.metrics)))
+        if kinds & {"url", "card", "pcm"}:  # now, or the stations would start with a backlog
+            loading = [asyncio.create_task(work) for work in (_warm_up(engine), stop.wait())]
+            await asyncio.wait(loading, return_when=asyncio.FIRST_COMPLETED)
+            for task in loading:
+                task.cancel()
+            if stop.is_set():
+                return
+            loading[0].result()
         await outbox.send(await asyncio.to_thread(_resume, journal, stations, engine))
         log.info(
             "publishing", endpoint=config.publish, journal=str(config.journal), seq=journal.last_seq
@@ -68,6 +77,10 @@ async def monitor(
     for station in stations:
         if station.failure is not None:
             raise station.failure
+
+
+async def _warm_up(engine: Engine) -> None:
+    await asyncio.gather(engine.pool(), asyncio.to_thread(reading_of, "準備"))
 
 
 def _resume(journal: Journal, stations: list[Station], engine: Engine) -> list[Event]:

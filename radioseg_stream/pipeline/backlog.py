@@ -18,7 +18,6 @@ MAX_ITEMS = 256
 class Speech:
     start: float
     end: float
-    final: bool
     job: Job
     lost: str | None = None  # why it will never be recognised
 
@@ -89,7 +88,7 @@ class Backlog:
         if speech.lost is not None:
             return [*self._join(), Loss(speech.start, speech.end, speech.lost)]
         self._pieces.append((speech, speech.job.text.result()))
-        return self._join() if speech.final else []
+        return self._join() if speech.job.final else []
 
     def _join(self) -> list[Heard]:
         pieces, self._pieces = self._pieces, []

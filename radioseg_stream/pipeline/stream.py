@@ -203,9 +203,10 @@ class Stream:
             if not isinstance(cut, Utterance):
                 self._backlog.put(cut)
                 continue
-            job = Job(cut.samples)
-            self._backlog.put(Speech(cut.start, cut.end, cut.final, job))
-            if not len(cut.samples):
+            job = Job(cut.samples, cut.final)
+            self._backlog.put(Speech(cut.start, cut.end, job))
+            if not len(cut.samples):  # the piece before it turns out to have been the last
+                job.samples = None
                 job.text.set_result("")
             elif self._live is not None:
                 self._pool.submit_live(self, job)

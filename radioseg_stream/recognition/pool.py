@@ -3,15 +3,15 @@
 import asyncio
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from radioseg_stream.units import SAMPLE_RATE, Samples
+from radioseg_stream.units import Samples
 
-_BATCH = 8  # utterances of a recording
-_LIVE_BATCH = 12 * SAMPLE_RATE  # samples; a larger batch is cheaper, but all of it waits
+_BATCH, _WORTH_A_BATCH = 8, 3  # utterances
 
 
 class Recogniser(Protocol):
@@ -27,17 +27,19 @@ class Recogniser(Protocol):
 @dataclass(eq=False)
 class Job:
     samples: Samples | None  # until a worker has taken them
+    final: bool = True  # whether it ends a unit, so that an event is waiting for it
     text: asyncio.Future[str] = field(default_factory=asyncio.Future)
 
 
 class RecognitionPool:
     def __init__(self, recogniser: Recogniser, workers: int) -> None:
-        self.workers = workers
-        self._recogniser = recogniser
+        self._recogniser, self._workers = recogniser, workers
         self._threads = ThreadPoolExecutor(workers, "recogniser")
-        self._waiting: dict[object, deque[Job]] = {}  # by stream, in order of turn
-        self._busy = 0
         self._tasks: set[asyncio.Task[None]] = set()
+        # Live work:
+        self._waiting: dict[object, deque[Job]] = {}  # by stream, in order of turn
+        self._encoded: list[tuple[Job, Any]] = []
+        self._encoding = self._decoding = 0
 
     def submit_group(self, jobs: list[Job]) -> None:
         """For recordings. The caller fixes the group, so results never depend on timing.
@@ -48,61 +50,93 @@ class RecognitionPool:
         jobs = sorted(jobs, key=lambda job: 0 if job.samples is None else -len(job.samples))
         batches = math.ceil(len(jobs) / _BATCH)
         for index in range(batches):
-            self._start(jobs[index * len(jobs) // batches : (index + 1) * len(jobs) // batches])
+            batch = jobs[index * len(jobs) // batches : (index + 1) * len(jobs) // batches]
+            self._start(self._recognise(batch))
 
     def submit_live(self, stream: object, job: Job) -> None:
-        """Streams take turns, and share a batch only when they would otherwise wait."""
         self._waiting.setdefault(stream, deque()).append(job)
         self._dispatch()
 
     def close(self) -> None:
         self._waiting.clear()
+        self._encoded.clear()
         for task in self._tasks:
             task.cancel()
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def _dispatch(self) -> None:
-        while self._waiting and self._busy < self.workers:
-            batch, size = list[Job](), 0
-            while self._waiting:
-                stream, queue = next(iter(self._waiting.items()))
-                if (samples := queue[0].samples) is not None:
-                    size += len(samples)
-                    if batch and size > _LIVE_BATCH:
-                        break
-                    batch.append(queue[0])
-                queue.popleft()
-                del self._waiting[stream]
-                if queue:
-                    self._waiting[stream] = queue
-            self._start(batch, live=True)
-
-    def _start(self, jobs: list[Job], live: bool = False) -> None:
-        taken = {job: job.samples for job in jobs if job.samples is not None}
-        if taken:
-            for job in taken:
-                job.samples = None
-            self._busy += 1
-            task = asyncio.create_task(self._recognise(taken, live), name="recognise")
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
-
-    async def _recognise(self, jobs: dict[Job, Samples], live: bool) -> None:
-        run, recogniser = asyncio.get_running_loop().run_in_executor, self._recogniser
-        try:
-            if live:  # one worker does it all, and the others stay free for other stations
-                encoded = await run(self._threads, list, map(recogniser.encode, jobs.values()))
+        """A decoder step costs much the same for one utterance as for several. So one worker in
+        two decodes, the others join in only for several, and batches grow with the load.
+        """
+        while self._encoding + self._decoding < self._workers:
+            urgent = any(job.final for job, _ in self._encoded)
+            full = len(self._encoded) >= _BATCH
+            its_turn = 2 * self._decoding < self._workers
+            if not (full or (urgent and its_turn)) and (job := self._next_in_turn()):
+                self._encoding += 1
+                self._start(self._encode_live(job, self._take(job)))
+            elif full or len(self._encoded) >= (1 if its_turn else _WORTH_A_BATCH):
+                batch, self._encoded = self._encoded[:_BATCH], self._encoded[_BATCH:]
+                self._decoding += 1
+                self._start(self._decode_live(batch))
             else:
-                calls = (run(self._threads, recogniser.encode, each) for each in jobs.values())
-                encoded = await asyncio.gather(*calls)
-            texts = await run(self._threads, recogniser.decode, encoded)
-            for job, text in zip(jobs, texts, strict=True):
-                if not job.text.done():
-                    job.text.set_result(text)
-        except Exception as error:
-            for job in jobs:
-                if not job.text.done():
-                    job.text.set_exception(error)
-        finally:
-            self._busy -= 1
-            self._dispatch()
+                return
+
+    def _next_in_turn(self) -> Job | None:
+        """Streams take turns, those with a finished unit first."""
+        while waiting := self._waiting:
+            finished = (name for name, jobs in waiting.items() if any(job.final for job in jobs))
+            stream = next(finished, next(iter(waiting)))
+            queue = waiting.pop(stream)
+            job = queue.popleft()
+            if queue:
+                waiting[stream] = queue
+            if job.samples is not None:
+                return job
+        return None
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work, name="recognise")
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _take(self, job: Job) -> asyncio.Future[Any]:
+        samples, job.samples = job.samples, None
+        assert samples is not None
+        return asyncio.wrap_future(self._threads.submit(self._recogniser.encode, samples))
+
+    async def _decode(self, jobs: Sequence[Job], encoded: Sequence[Any]) -> None:
+        texts = await asyncio.wrap_future(self._threads.submit(self._recogniser.decode, encoded))
+        for job, text in zip(jobs, texts, strict=True):
+            if not job.text.done():
+                job.text.set_result(text)
+
+    async def _recognise(self, jobs: list[Job]) -> None:
+        if jobs := [job for job in jobs if job.samples is not None]:
+            with _failing(jobs):
+                await self._decode(jobs, await asyncio.gather(*map(self._take, jobs)))
+
+    async def _encode_live(self, job: Job, encoding: asyncio.Future[Any]) -> None:
+        with _failing([job]):
+            encoded = await encoding
+            self._encoded.append((job, encoded))
+        self._encoding -= 1
+        self._dispatch()
+
+    async def _decode_live(self, batch: list[tuple[Job, Any]]) -> None:
+        jobs, encoded = zip(*batch, strict=True)
+        with _failing(jobs):
+            await self._decode(jobs, encoded)
+        self._decoding -= 1
+        self._dispatch()
+
+
+@contextmanager
+def _failing(jobs: Sequence[Job]) -> Iterator[None]:
+    """An error goes to whoever waits for these jobs."""
+    try:
+        yield
+    except Exception as error:
+        for job in jobs:
+            if not job.text.done():
+                job.text.set_exception(error)

@@ -19,7 +19,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from radioseg_stream.errors import RadiosegError
+from radioseg_stream.errors import DamagedAudioError, RadiosegError
 from radioseg_stream.units import Samples, Skip
 
 HEADER = struct.Struct("<cI")  # kind, length
@@ -101,6 +101,8 @@ def main() -> None:
                 send(SKIP, json.dumps([item.seconds, item.reason]).encode())
             else:
                 send(AUDIO, item.tobytes())
+    except DamagedAudioError:
+        pass  # how FFmpeg sees a server that hangs up
     except RadiosegError as error:
         send(ERROR, str(error).encode(errors="replace"))
     except Exception as error:  # its message might quote the URL

@@ -44,6 +44,9 @@ class LiveAudio:
         missing = self._clock.advance(seconds, time.monotonic())
         return [item, Skip(missing, "the source delivered too little audio")] if missing else [item]
 
+    def _outage(self) -> list[Samples | Skip | Outage]:
+        return [Outage(max(0.0, -self._clock.lead(time.monotonic())))] if self._clock else []
+
     def _resume(self, reason: str) -> list[Skip]:
         """Start a new connection's clock. What lies between the two was lost."""
         now, old = time.monotonic(), self._clock
@@ -81,9 +84,10 @@ class CapturedAudio(LiveAudio):
             if heard > _HEALTHY * SAMPLE_RATE:
                 delay = BACK_OFF[0]
             # An outage must not hold back the last words, or keep the story open.
-            if self._clock is not None:
-                yield [Outage(max(0.0, -self._clock.lead(time.monotonic())))]
-            await asyncio.sleep(delay * random.uniform(0.8, 1.0))
+            retry_at = time.monotonic() + delay * random.uniform(0.8, 1.0)
+            while (left := retry_at - time.monotonic()) > 0:
+                yield self._outage()
+                await asyncio.sleep(min(left, 1))
             delay = min(2 * delay, BACK_OFF[1])
 
     async def _connection(self, cause: str) -> AsyncGenerator[list[Samples | Skip], None]:
@@ -150,8 +154,7 @@ class PipedAudio(LiveAudio):
                 if not batch:
                     stalled = True
                     self._report("the source stalled")
-                    if self._clock is not None:
-                        yield [Outage(max(0.0, -self._clock.lead(time.monotonic())))]
+                    yield self._outage()
                     continue
                 lost = self._resume("the source stalled") if stalled else []
                 stalled = False

@@ -100,7 +100,8 @@ class FeatureStream:
                 self._previous, scored, size, pause
             )
         self._previous = scored
-        return matrix, np.exp(story_morae / -150)[:, None] * (1, math.sqrt(self._brevity))
+        by_brevity = np.array((1, math.sqrt(self._brevity)), np.float32)
+        return matrix, np.exp(story_morae / -150)[:, None] * by_brevity
 
     def _overlaps(self, scored: ScoredUnit) -> Matrix:
         """How much rare matter the unit shares with the last 1, 2, ... WINDOW units."""

@@ -11,7 +11,7 @@ from radioseg_stream.topics.model import UserWord
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-_SLACK = 4.0  # nats
+_SLACK = 0.6  # nats
 _KANJI = re.compile(r"[一-鿿々]{2,}")
 
 
@@ -46,19 +46,20 @@ class WatchList:
             else Word("?", scored.morae[start:end], Kind.NAME)
             for start, end, word in scored.spans
         ]
-        # Decoded morae may have been parsed wrongly: 京都 as きょう and と.
+        # Morae can often be parsed in two ways: 京都を sounds just like 教頭.
         nearly = () if scored.written else vocabulary.lexicon.plausible(scored.morae, _SLACK)
-        doubtful = {word for _, _, word in nearly}
-        found = []
-        for word in likely:
-            lenient = vocabulary.lexicon.number(word.reading) in doubtful
-            stretches = (heard[at : at + len(word.reading)] for at in range(len(heard)))
-            if any(_starts_with(stretch, word, lenient) for stretch in stretches):
-                found.append(word.spelling)
-        return found
+        also_heard = {word for _, _, word in nearly}
+        return [
+            word.spelling
+            for word in likely
+            if vocabulary.lexicon.number(word.reading) in also_heard
+            or any(
+                _starts_with(heard[at : at + len(word.reading)], word) for at in range(len(heard))
+            )
+        ]
 
 
-def _starts_with(heard: list[Word], watched: UserWord, lenient: bool) -> bool:
+def _starts_with(heard: list[Word], watched: UserWord) -> bool:
     first, spelling = heard[0], watched.spelling
     # 地震 is a whole part of the compound 大地震. In a name it is not: 京都 in 東京都.
     at_edge = first.spelling.startswith(spelling) or first.spelling.endswith(spelling)
@@ -72,5 +73,5 @@ def _starts_with(heard: list[Word], watched: UserWord, lenient: bool) -> bool:
         if fold(sound) == watched.reading:
             # Particles and endings that happen to add up to the sound are not the word.
             grammar = [part.spelling for part in heard[:count] if part.kind <= Kind.NUMBER]
-            return lenient or all(part in spelling for part in grammar)
+            return all(part in spelling for part in grammar)
     return False

@@ -15,4 +15,5 @@ def gram_slots(folded: str) -> NDArray[np.int64]:
     """The place in a table of each run. Model files depend on this function."""
     codes = (folded + "\0").encode("utf-16-le")
     runs = np.ndarray(max(0, len(folded) - 2), "<u8", codes, strides=2)
-    return ((runs & _THREE_MORAE) * _MIX >> _SHIFT).view(np.int64)
+    slots: NDArray[np.uint64] = (runs & _THREE_MORAE) * _MIX >> _SHIFT
+    return slots.view(np.int64)

@@ -10,6 +10,7 @@ from radioseg_stream.topics.lexicon import Span
 
 MIN_COUNT = 6  # "larger than 5"
 CANDIDATES = 5
+SHORTEST_NEW_WORD = 4  # morae; a shorter rare noun is mostly spotted by accident
 MIN_PAIR_COUNT = 2
 MIN_MUTUAL_INFORMATION = 3.0  # bits; the paper gives no threshold
 

@@ -122,7 +122,10 @@ def _paper_vectors(
     vectors = np.zeros(entry_topics.shape)
     vectors[frequent] = paper.chi_square(entry_topics[frequent].astype(np.float64))
     if expand:
-        vectors = paper.expand(vectors, *_related_pairs(corpus, nouns, frequent))
+        long = np.array([len(entry.reading) >= paper.SHORTEST_NEW_WORD for entry in corpus.entries])
+        vectors = paper.expand(
+            vectors, *_related_pairs(corpus, nouns & (frequent | long), frequent)
+        )
     by_word = np.zeros((len(language.readings), entry_topics.shape[-1]), np.float32)
     np.maximum.at(by_word, language.entry_word, vectors)  # of homophones, a topic takes its best
     return by_word

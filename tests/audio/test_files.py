@@ -26,8 +26,6 @@ def changing_rate(path, speech):
     path.write_bytes(b"".join(parts))
 
 
-SECOND_STORY = 19.0  # seconds
-
 FORMS = {
     "clean.wav": encode,
     "ニュース 正午.m4a": lambda path, speech: encode(path, speech, "aac", 44100),
@@ -42,13 +40,20 @@ FORMS = {
 }
 
 
+@pytest.fixture(scope="module")
+def second_story(speech):
+    """When the sound resumes after the longest pause."""
+    loud = np.flatnonzero(np.abs(speech) > 0.01)
+    return loud[np.diff(loud).argmax() + 1] / 16000
+
+
 @pytest.mark.parametrize("name", FORMS)
-async def test_every_form_gives_the_same_stories(name, speech, fast_engine, tmp_path):
+async def test_every_form_gives_the_same_stories(name, speech, second_story, engine, tmp_path):
     FORMS[name](tmp_path / name, speech)
-    events = await heard(tmp_path / name, fast_engine)
+    events = await heard(tmp_path / name, engine)
     stories = only("story", events)
     assert [story.topic for story in stories] == ["WEA", "ACC"]
-    assert [story.start for story in stories] == pytest.approx([0.3, SECOND_STORY], abs=0.6)
+    assert [story.start for story in stories] == pytest.approx([0.3, second_story], abs=0.6)
     assert not only("gap", events)
 
 

@@ -139,7 +139,7 @@ def test_a_sound_card_that_is_unplugged(daemon, serve, speech, tmp_path):
     for times in (1, 2):
         wait_for(lambda times=times: running.log.count("listening") == times)
         subprocess.run([program("paplay"), path], env=env, check=True)
-        wait_for(lambda times=times: heard(running).count("観測") == times)
+        wait_for(lambda times=times: heard(running).count("東北") == times)
         if times == 1:
             server.terminate()
             wait_for(lambda: "no input" in running.log)

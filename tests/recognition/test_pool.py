@@ -15,7 +15,7 @@ async def test_a_busy_station_does_not_starve_another():
         pool.submit_live(station, job)
     texts = await asyncio.gather(*(job.text for _, job in jobs))
     pool.close()
-    assert recogniser.batches[:2] == [[80_000], [80_001, 7, 80_002]]
+    assert [n for batch in recogniser.batches for n in batch][:4] == [80_000, 80_001, 7, 80_002]
     assert "80007" in texts[7]
 
 

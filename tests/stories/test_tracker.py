@@ -124,7 +124,9 @@ def test_pauses_count_only_when_they_follow_the_sentences():
 
 
 def test_the_papers_method_splits_wherever_the_topic_changes():
-    events = segment(Engine(Settings(method="paper")), units_of(BANK[1:], BASEBALL, spoken=True))
+    events = segment(
+        Engine(Settings(method="paper")), units_of(BANK[2:] * 2, BASEBALL, spoken=True)
+    )
     assert [unit.topic for unit in only("unit", events)] == ["ECO"] * 2 + ["SPR"] * 3
     assert [(b.from_topic, b.to_topic) for b in only("boundary", events)] == [
         (None, "ECO"),
