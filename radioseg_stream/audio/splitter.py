@@ -19,7 +19,6 @@ _LONGEST = int(LONGEST_UNIT / FRAME_SECONDS) - 1
 _SHORTEST = 5  # frames; anything briefer is a click
 _MARGIN = 6  # frames of real audio kept on each side, so that no first word is lost
 _BREATH = 2  # frames without speech at which a piece may end
-_SHORTEST_PIECE = int(3 / FRAME_SECONDS)
 _LAST_PIECE = int(20 / FRAME_SECONDS)  # later than this, room is kept for the forced cut
 _QUIET_SPAN = 5  # frames over which the quietest point is judged
 _TICK_EVERY = 32  # frames
@@ -29,8 +28,8 @@ _DEAD_AIR_LEVEL = 10 ** (-65 / 20)  # RMS
 class PauseSplitter:
     """Feed it samples in pieces of any size: the size never changes what comes out.
 
-    With `early`, a long utterance is handed over in pieces, at its breaths, so that most of it has
-    been recognised by the time it ends.
+    With `piece`, a long utterance is handed over at its breaths, in pieces of at least that many
+    seconds, so that most of it has been recognised by the time it ends.
     """
 
     def __init__(
@@ -38,11 +37,11 @@ class PauseSplitter:
         detector: Detector,
         pause: float,
         *,
-        early: bool = False,
+        piece: float = math.inf,
         dead_air: float = math.inf,
         start: float = 0.0,
     ) -> None:
-        self._early = early
+        self._shortest_piece = piece / FRAME_SECONDS
         self._detector = detector
         self._leveller = Leveller()
         self._pause = max(1, math.ceil(pause / FRAME_SECONDS) - detector.hangover)
@@ -105,7 +104,7 @@ class PauseSplitter:
                 cuts += self._close(self._count)
             elif speech and self._count - self._first >= _LONGEST:
                 cuts.append(self._cut_at_quietest(self._first))
-            elif self._early and self._count - self._last == _BREATH:
+            elif self._count - self._last == _BREATH:
                 cuts += self._piece(self._first)
         return cuts
 
@@ -119,7 +118,7 @@ class PauseSplitter:
 
     def _piece(self, first: int) -> list[Cut]:
         if (
-            self._last - max(first, self._cut_at) < _SHORTEST_PIECE
+            self._last - max(first, self._cut_at) < self._shortest_piece
             or self._count - first > _LAST_PIECE
         ):
             return []

@@ -102,6 +102,10 @@ class DaemonConfig(Settings):
 
     _publish_is_valid = field_validator("publish")(_valid_endpoint)
 
+    @property
+    def audio_stations(self) -> int:
+        return sum(station.kind in ("url", "card", "pcm") for station in self.stations.values())
+
     @field_validator("journal", mode="before")
     @classmethod
     def _path_or_false(cls, journal: object) -> object:

@@ -31,8 +31,7 @@ async def monitor(
     listeners: Sequence[Callable[[Event], None]] = (),
 ) -> None:
     """Until `stop` is set, or every station's input has ended."""
-    kinds = {station.kind for station in config.stations.values()}
-    if "card" in kinds:
+    if any(station.kind == "card" for station in config.stations.values()):
         portaudio()
     with ExitStack() as stack:
         server = stack.enter_context(Server(config.key, config.clients, config.insecure))
@@ -49,7 +48,7 @@ async def monitor(
             from radioseg_stream.daemon.metrics import serve_metrics
 
             outbox.listeners.append(stack.enter_context(serve_metrics(config.metrics)))
-        if kinds & {"url", "card", "pcm"}:  # now, or the stations would start with a backlog
+        if config.audio_stations:  # now, or the stations would start with a backlog
             loading = [asyncio.create_task(work) for work in (_warm_up(engine), stop.wait())]
             await asyncio.wait(loading, return_when=asyncio.FIRST_COMPLETED)
             for task in loading:

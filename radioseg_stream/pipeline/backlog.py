@@ -4,6 +4,7 @@ It keeps everything in the order it was heard, while the recogniser fills in the
 """
 
 import asyncio
+import re
 from collections import deque
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from radioseg_stream.stories.segmenter import Heard
 from radioseg_stream.units import Loss, Tick, Unit
 
 MAX_ITEMS = 256
+
+_FALSE_STOP = re.compile(r"(?<![たすん])。$")  # Whisper ends any piece as if it were a sentence
 
 
 @dataclass(eq=False)
@@ -94,5 +97,5 @@ class Backlog:
         pieces, self._pieces = self._pieces, []
         if not pieces:
             return []
-        text = "".join(text for _, text in pieces)
+        text = "".join(_FALSE_STOP.sub("、", text) for _, text in pieces[:-1]) + pieces[-1][1]
         return [Unit(pieces[0][0].start, pieces[-1][0].end, text=text or None)]

@@ -32,6 +32,7 @@ class Live:
 
     start: float = 0.0
     dead_air: float = math.inf
+    piece: float = 5.0  # seconds; shorter pieces are ready sooner, and longer ones heard better
     max_lag: float = 60.0  # seconds of speech that may wait for the recogniser
     can_wait: Callable[[], bool] = lambda: True  # if not, speech past max_lag is skipped
     tap: Callable[[float, Samples], None] = lambda time, samples: None
@@ -177,7 +178,7 @@ class Stream:
         return PauseSplitter(
             DETECTORS[settings.vad](),
             settings.pause,
-            early=live is not None,
+            piece=live.piece if live else math.inf,
             dead_air=live.dead_air if live else math.inf,
             start=self.received,
         )

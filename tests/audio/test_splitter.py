@@ -1,5 +1,6 @@
 """Audio is a string, with a letter to a frame: A is loud speech, a quiet speech, . a pause."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -57,7 +58,7 @@ def test_endless_speech_is_cut_at_its_quietest_point():
 
 
 def test_early_pieces_add_up_to_the_utterance():
-    pieces = cuts([audio("A" * 150 + "...." + "A" * 150 + "." * 20)], early=True)
+    pieces = cuts([audio("A" * 150 + "...." + "A" * 150 + "." * 20)], piece=3)
     assert [piece.final for piece in pieces] == [False, False, True]
     assert (frames(pieces)[0][0], frames(pieces)[-1][1]) == (0, 304)
     assert sum(np.count_nonzero(piece.samples) for piece in pieces) == 300 * FRAME
@@ -79,12 +80,12 @@ def test_dead_air_and_its_end():
 @given(
     st.lists(st.tuples(st.sampled_from("Aa."), st.sampled_from([1, 4, 17, 160, 500])), max_size=9),
     st.integers(300, 50_000),
-    st.booleans(),
+    st.sampled_from([3, math.inf]),
 )
-def test_the_size_of_the_pieces_changes_nothing(runs, size, early):
+def test_the_size_of_the_pieces_changes_nothing(runs, size, piece):
     samples = audio("".join(letter * count for letter, count in runs))
-    whole = cuts([samples], early=early)
-    parts = cuts(np.split(samples, range(size, len(samples), size)), early=early)
+    whole = cuts([samples], piece=piece)
+    parts = cuts(np.split(samples, range(size, len(samples), size)), piece=piece)
     assert frames(parts) == frames(whole)
     assert all(np.array_equal(a.samples, b.samples) for a, b in zip(whole, parts, strict=True))
     assert all(0 <= utterance.end - utterance.start < 25 for utterance in whole)
