@@ -122,11 +122,11 @@ class MissedEvent(_Envelope):
 
 @dataclass(frozen=True, kw_only=True)
 class ConnectionEvent(_Envelope):
-    """Made by the client: a daemon fell silent, came back, or came back with a new journal."""
+    """Made by the client: a daemon fell silent, came back, has a new journal or no history."""
 
     type: Literal["connection"] = "connection"
     endpoint: str
-    state: Literal["lost", "restored", "reset"]
+    state: Literal["lost", "restored", "reset", "no_history"]
 
 
 Event = (

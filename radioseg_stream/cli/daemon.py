@@ -16,6 +16,7 @@ from radioseg_stream.events import Event, HeartbeatEvent, to_json
 from radioseg_stream.outputs import terminal
 from radioseg_stream.outputs.plain import clock
 
+_MOST_UNPRINTED = 50_000
 _SOURCE = (
     "An http(s) URL, card:NAME, a ZeroMQ endpoint to receive units on, or - for standard input."
 )
@@ -80,16 +81,17 @@ def monitor(
     settings = DaemonConfig.parse(values, f"{config}: " if config else "")
     stop = asyncio.Event()
     printer = _Printer() if json else None
-    run(daemon.monitor(settings, Engine(settings), stop, [printer] if printer else []), stop.set)
+    work = daemon.monitor(settings, Engine(settings), stop, [printer] if printer else [])
+    finished = run(work, stop.set)
     if printer:
-        printer.drain()
+        printer.drain(None if finished else 1)
 
 
 class _Printer:
     """Prints from a thread, so that a reader who stops reading never stops the daemon."""
 
     def __init__(self) -> None:
-        self._lines: queue.Queue[Event | None] = queue.Queue(50_000)
+        self._lines: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._print, daemon=True)
         self._thread.start()
         self._dropping = False
@@ -99,7 +101,7 @@ class _Printer:
 
         if isinstance(event, HeartbeatEvent):
             return
-        full = self._lines.full()
+        full = self._lines.qsize() >= _MOST_UNPRINTED
         if not full:
             self._lines.put(event)
         elif not self._dropping:
@@ -113,10 +115,9 @@ class _Printer:
                 out.write(to_json(event).encode() + b"\n")
                 out.flush()
 
-    def drain(self) -> None:
-        with suppress(queue.Full):
-            self._lines.put(None, timeout=1)
-        self._thread.join(2)
+    def drain(self, timeout: float | None) -> None:
+        self._lines.put(None)
+        self._thread.join(timeout)
 
 
 def status(

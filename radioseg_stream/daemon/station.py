@@ -22,6 +22,7 @@ from radioseg_stream.transport.security import Server
 _GRACE = 4.0  # seconds for the recogniser to finish on the way out
 _RESTART_DELAY = 2.0
 _LAGGING = 20.0
+_FAILED = "the station failed"
 _CROWDED, _CROWDED_PIECE = 3, 3.0  # stations to a worker, past which pieces are this short
 
 Send = Callable[[Sequence[Event]], Awaitable[None]]
@@ -87,17 +88,8 @@ class Station:
                 failed_at = time.monotonic()
                 await asyncio.sleep(_RESTART_DELAY)
                 self.time = round(stream.received + time.monotonic() - failed_at, 3)
-                start = round(stream.processed, 3)
-                await send(
-                    [
-                        GapEvent(
-                            station=self.name,
-                            start=start,
-                            end=self.time,
-                            reason="the station failed",
-                        )
-                    ]
-                )
+                lost = GapEvent(start=round(stream.processed, 3), end=self.time, reason=_FAILED)
+                await send([await self._finish(lost)])
         self._state = "ended"
 
     def _open(self) -> Stream:

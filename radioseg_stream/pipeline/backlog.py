@@ -12,7 +12,7 @@ from radioseg_stream.recognition.pool import Job
 from radioseg_stream.stories.segmenter import Heard
 from radioseg_stream.units import Loss, Tick, Unit
 
-MAX_ITEMS = 256
+MAX_ITEMS = 256  # room for a few groups of utterances, with a tick between each two
 
 _FALSE_STOP = re.compile(r"(?<![たすん])。$")  # Whisper ends any piece as if it were a sentence
 

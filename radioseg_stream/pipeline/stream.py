@@ -38,6 +38,10 @@ class Live:
     tap: Callable[[float, Samples], None] = lambda time, samples: None
 
 
+def _audio_in(items: Sequence[Input]) -> list[Samples | Skip | Outage]:
+    return [item for item in items if isinstance(item, (np.ndarray, Skip, Outage))]
+
+
 class Stream:
     def __init__(self, engine: Engine, source: Source, *, live: Live | None = None) -> None:
         self._engine, self._source, self._live = engine, source, live
@@ -128,7 +132,11 @@ class Stream:
         try:
             async with asyncio.timeout(None) as self._waiting:
                 await self._make_room()
-                return await anext(self._source, None)
+                items = await anext(self._source, None)
+                if self._splitter is None and _audio_in(items or ()):
+                    loading = asyncio.to_thread(self._new_splitter)
+                    self._pool, self._splitter = await asyncio.gather(self._engine.pool(), loading)
+                return items
         except TimeoutError:
             if self._grace is None:
                 raise
@@ -139,12 +147,11 @@ class Stream:
     async def _make_room(self) -> None:
         while True:
             waiting = self._backlog.unrecognised()
-            if len(self._backlog) >= MAX_ITEMS:
-                self._send_group()
-            elif self._live is None:
+            has_room = len(self._backlog) < MAX_ITEMS
+            if has_room and self._live is None:
                 if len(waiting) < GROUP * (2 + self._engine.workers // 4):
                     return
-            else:
+            elif has_room and self._live is not None:
                 unstarted = [speech for speech in waiting if speech.job.samples is not None]
                 if not unstarted or self.received - unstarted[0].end <= self._live.max_lag:
                     return
@@ -156,11 +163,7 @@ class Stream:
                     await self._backlog.progress()
 
     async def _accept(self, items: Sequence[Input]) -> None:
-        audio = [item for item in items if isinstance(item, (np.ndarray, Skip, Outage))]
-        if audio:
-            if self._splitter is None:
-                loading = asyncio.to_thread(self._new_splitter)
-                self._pool, self._splitter = await asyncio.gather(self._engine.pool(), loading)
+        if self._splitter is not None and (audio := _audio_in(items)):
             self._queue(await asyncio.to_thread(self._split, self._splitter, audio))
             self.received = self._splitter.time
         for item in items:
@@ -203,6 +206,8 @@ class Stream:
         for cut in cuts:
             if not isinstance(cut, Utterance):
                 self._backlog.put(cut)
+                if not isinstance(cut, Tick):  # or many of these could fill the backlog behind it
+                    self._send_group()
                 continue
             job = Job(cut.samples, cut.final)
             self._backlog.put(Speech(cut.start, cut.end, job))

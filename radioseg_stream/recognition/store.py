@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -17,7 +18,11 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _FILES = ["config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors"]
 _CONVERTED_FILES = ["config.json", "tokenizer.json", "model.bin", "vocabulary.*"]
 
-log = structlog.get_logger()
+
+def _announce(step: str, model: str) -> None:
+    """Unless the program has set structlog up, it would print on standard output."""
+    plain = structlog.wrap_logger(structlog.PrintLogger(sys.stderr))
+    (structlog.get_logger() if structlog.is_configured() else plain).info(step, model=model)
 
 
 def cache_folder() -> Path:
@@ -32,7 +37,7 @@ def checkpoint(name: str) -> Path:
         raise RecogniserError(f"the recogniser {name} is neither a folder nor a name on the hub")
     from huggingface_hub import snapshot_download
 
-    log.info("fetching the recogniser; this happens once", model=name)
+    _announce("fetching the recogniser; this happens once", name)
     try:
         return Path(snapshot_download(name, allow_patterns=[*_FILES, *_CONVERTED_FILES]))
     except Exception as error:  # the hub client passes on whatever its HTTP library raises
@@ -82,7 +87,7 @@ def _build(name: str, source: Path, target: Path) -> None:
             for path in (path for pattern in _CONVERTED_FILES for path in source.glob(pattern)):
                 shutil.copyfile(path, scratch / path.name)
         else:
-            log.info("converting the recogniser", model=name)
+            _announce("converting the recogniser", name)
             convert(source, scratch)
         save_silence(scratch)
         scratch.rename(target)

@@ -66,7 +66,7 @@ class CapturedAudio(LiveAudio):
         self._recent: deque[int] = deque(maxlen=_RECENT_PACKETS)
 
     async def items(self) -> AsyncGenerator[list[Samples | Skip | Outage], None]:
-        delay, cause = BACK_OFF[0], ""
+        delay, cause, began = BACK_OFF[0], "", time.monotonic()
         while True:
             heard = 0
             try:
@@ -80,7 +80,8 @@ class CapturedAudio(LiveAudio):
             except (RadiosegError, OSError) as error:
                 fault = str(error)
             self._report(fault)
-            cause = fault if heard else cause
+            cause = fault if heard or not cause else cause
+            self._clock = self._clock or LiveClock(began)  # a late start is a loss too
             if heard > _HEALTHY * SAMPLE_RATE:
                 delay = BACK_OFF[0]
             # An outage must not hold back the last words, or keep the story open.

@@ -14,7 +14,7 @@ from radioseg_stream.errors import RadiosegError, reason
 MAX_FILE_BYTES = 256 << 20
 MAX_LINE = 1 << 20  # characters
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp932", "euc_jp"]
+_ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp"]
 
 
 def decode(data: bytes, name: object, encoding: str | None = None) -> str:

@@ -125,7 +125,7 @@ class Summary:
             [ok and part[3] >= Kind.SUFFIX for ok, part in zip(usable, parts, strict=True)]
         )
         for is_noun, group in groupby(parts, key=lambda _: next(flags)):
-            run = list(group) if is_noun else []
+            run = list(group)[-_LONGEST_KEYWORD:] if is_noun else []
             while run and (
                 run[0][3] == Kind.SUFFIX or sum(len(p[0]) for p in run) > _LONGEST_KEYWORD
             ):

@@ -38,9 +38,12 @@ def similarity(
     so the best choice of words that do not overlap is weighted interval scheduling.
     """
     best = np.zeros((length + 1, vectors.shape[1]))
+    done = 0
     for index in sorted(range(len(spans)), key=lambda index: spans[index][1]):
         start, end, _ = spans[index]
-        best[end:] = np.maximum(best[end], best[start] + vectors[index])
+        best[done : end + 1], done = best[done], end
+        best[end] = np.maximum(best[end], best[start] + vectors[index])
+    best[done:] = best[done]
     return best[-1] / max(1, len(spans)), best
 
 

@@ -63,6 +63,11 @@ def length(tallies: Tally) -> Tally:
     return tallies[..., _MORAE]
 
 
+def garble(tally: Tally) -> float:
+    """From 0 to 1, how badly misheard a passage seems."""
+    return min(1.0, max(0.0, float(tally[_COST] / (tally[_MORAE] + 4) - 3.2) / 1.5))
+
+
 def judge(tallies: Tally) -> tuple[Tally, Tally]:
     """For each row of tallies, the chance of each topic if it is news, and the chance that it is.
 

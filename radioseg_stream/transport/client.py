@@ -7,6 +7,7 @@ It subscribes to everything and filters afterwards, because holes show only in t
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncGenerator, Collection, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -90,6 +91,7 @@ class _Follower:
         self._stream: str | None = None  # the identity of the daemon's journal
         self._replayed: int | None = None  # the last event of a replay
         self._lost = False
+        self._ask_again_at = 0.0  # set while history does not answer
 
     async def events(self) -> AsyncGenerator[Event, None]:
         while True:
@@ -121,10 +123,13 @@ class _Follower:
         beat = isinstance(event, HeartbeatEvent)
         if self._cursor is None:
             self._cursor = event.seq - (not beat)
-        known = self._stream == (
-            event.stream if isinstance(event, HeartbeatEvent) else self._stream
-        )
-        if not known or self._stream is None or event.seq - (not beat) > self._cursor:
+        behind = event.seq - (not beat) > self._cursor
+        if isinstance(event, HeartbeatEvent):
+            # A heartbeat may have queued while we caught up, so only history can confirm a reset.
+            behind |= event.stream != self._stream
+        elif self._stream is None:
+            behind |= event.seq <= self._cursor
+        if behind and time.monotonic() >= self._ask_again_at:
             async for found in self._catch_up():
                 yield found
         if beat:
@@ -134,7 +139,7 @@ class _Follower:
             yield event
 
     async def _catch_up(self) -> AsyncGenerator[Event, None]:
-        """If history does not answer, the next event or heartbeat brings us here again."""
+        """If history does not answer, a later event or heartbeat brings us here again."""
         assert self._cursor is not None
         while reply := await self._connection.history(self._cursor):
             state, frames = reply
@@ -155,12 +160,16 @@ class _Follower:
                 yield self._missed(self._cursor + 1, state.seq, "expired")
                 self._cursor = state.seq
             if self._cursor >= state.seq:
+                self._ask_again_at = 0.0
                 return
+        if not self._ask_again_at:
+            yield self._notice("no_history")
+        self._ask_again_at = time.monotonic() + _REPLY_TIME
 
     def _missed(self, first: int, last: int, reason: str) -> Event:
         return MissedEvent(endpoint=self._connection.endpoint, first=first, seq=last, reason=reason)
 
-    def _notice(self, state: Literal["lost", "restored", "reset"]) -> Event:
+    def _notice(self, state: Literal["lost", "restored", "reset", "no_history"]) -> Event:
         return ConnectionEvent(
             endpoint=self._connection.endpoint, state=state, seq=self._cursor or 0
         )

@@ -76,7 +76,9 @@ def test_icecast_before_during_and_after_a_broadcast(daemon, serve, speech, endp
     wait_for(lambda: "ended" in running.log)
     time.sleep(3)
     broadcast(
-        lambda: any(e["type"] == "unit" for e in running.events()[-1:]) and running.events("gap")
+        lambda: (
+            any(e["type"] == "unit" for e in running.events()[-1:]) and running.events("gap")[1:]
+        )
     )
     gap = running.events("gap")[-1]
     assert gap["end"] - gap["start"] > 1 and running.events("unit")[-1]["start"] >= gap["end"]
