@@ -42,7 +42,7 @@ class Settings(Validated):
     words: Path | None = None
     watch: tuple[str, ...] = Field(default=(), max_length=1000)
     pause: float = Field(default=0.5, ge=0.1, le=10)
-    patience: float = Field(default=20.0, ge=0, le=40)
+    patience: float = Field(default=25.0, ge=0, le=40)
     close_after: float = Field(default=15.0, ge=1)
     vad: Literal["silero", "webrtc"] = "silero"
     recogniser: str = Field(default="openai/whisper-small", min_length=1)

@@ -201,7 +201,7 @@ def main(folder, five, write, quick):
         evaluation = cross_validated(bulletins, by_fold, patience)
         print(name, json.dumps(evaluation.figures()))
         verdicts += evaluation.verdicts if name in list(sets)[:4] else []
-    for other in (25,) if quick else (0, 10, 30, 40):
+    for other in () if quick else (0, 10, 40):
         figures = {
             n: cross_validated(reported[n], by_fold, other).figures() for n in list(sets)[:4]
         }

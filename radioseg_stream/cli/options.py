@@ -18,7 +18,7 @@ Words = Annotated[Path | None, Option(help="A CSV file of your own words, readin
 Watch = Annotated[list[str] | None, Option(help="Raise an alert on this word. Repeatable.")]
 Pause = Annotated[float | None, Option(help="Seconds of silence that end a unit.  [default: 0.5]")]
 Patience = Annotated[
-    float | None, Option(help="Seconds that a doubtful boundary may wait, 0 to 40.  [default: 20]")
+    float | None, Option(help="Seconds that a doubtful boundary may wait, 0 to 40.  [default: 25]")
 ]
 CloseAfter = Annotated[
     float | None, Option(help="Seconds without speech that close a story.  [default: 15]")

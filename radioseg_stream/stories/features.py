@@ -24,7 +24,7 @@ _BRIEF = 200  # morae
 _COHESION = (
     *("shared_words", "shared_morae", "shared_words_by_age", "shared_morae_by_age"),
     *("unit_length", "story_length", "both_lengths", "similar_meaning", "same_topic"),
-    *("any_shared_morae", "garbled", "garbled_by_age"),
+    "any_shared_morae",
 )
 _IN_LEAD = (
     *("lead_words", "lead_attributes", "lead_quotes", "lead_gives_time", "lead_numbers"),
@@ -94,8 +94,6 @@ class FeatureStream:
         goes_on[4], goes_on[5], goes_on[6], goes_on[7] = size, age, size * age, size * similar
         goes_on[8] = np.log(story_topics @ self.topics[0] * len(vocabulary.topics) + 1e-3)
         goes_on[9] = np.minimum(overlaps[1], 0.7)
-        garbled = size * scorer.garble(self.tallies[3])  # then sharing little says little
-        goes_on[10], goes_on[11] = garbled, garbled * age
         matrix[in_lead, _LEAD_COLUMNS] = self._lead_cues(scored, size)
         if self._previous is not None:
             matrix[0, _LEAD_COLUMNS.stop :] = self._boundary_cues(

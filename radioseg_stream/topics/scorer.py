@@ -20,7 +20,7 @@ _TOPICS = slice(TALLY_SUMS, None)
 _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
 _SHARPNESS = 2.0
 # Decoding cost per mora: news is cheap; then come talk, misheard news and noise.
-_NEWS_BY_COST = np.array([(2.6, 3.1, 3.7, 4.5, 5.8, 6.8), (-0.9, -1.35, -1.35, -0.8, -0.8, -2.4)])
+_NEWS_BY_COST = np.array([(2.9, 3.35, 3.7, 4.5, 5.8, 6.8), (-1.3, -1.9, -1.9, -1.25, -1.25, -3.0)])
 
 Tally = NDArray[np.float32]
 
@@ -50,7 +50,7 @@ def score(unit: Unit, vocabulary: Vocabulary) -> ScoredUnit:
     tally[:TALLY_SUMS] = (
         len(morae),
         idf @ idf,
-        3 * sum([nouns[word] for word in known]) - 25 * len(SMALL_TALK.findall(folded)),
+        4.5 * sum([nouns[word] for word in known]) - 35 * len(SMALL_TALK.findall(folded)),
         sum([costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
     )
     tally[_TOPICS] = vocabulary.weights[content].sum(axis=0)
@@ -61,11 +61,6 @@ def score(unit: Unit, vocabulary: Vocabulary) -> ScoredUnit:
 
 def length(tallies: Tally) -> Tally:
     return tallies[..., _MORAE]
-
-
-def garble(tally: Tally) -> float:
-    """From 0 to 1, how badly misheard a passage seems."""
-    return min(1.0, max(0.0, float(tally[_COST] / (tally[_MORAE] + 4) - 3.2) / 1.5))
 
 
 def judge(tallies: Tally) -> tuple[Tally, Tally]:
@@ -81,7 +76,8 @@ def judge(tallies: Tally) -> tuple[Tally, Tally]:
     chances /= chances.sum(axis=1, keepdims=True)
     morae = tallies[:, _MORAE] + 4
     by_cost = np.interp(tallies[:, _COST] / morae, *_NEWS_BY_COST)
-    news = np.minimum(strongest + tallies[:, _STYLE] / morae + by_cost, 4 * strongest - 0.4)
+    leaning = strongest - strengths.sum(axis=1) / strengths.shape[1]
+    news = np.minimum(leaning + tallies[:, _STYLE] / morae + by_cost, 4 * leaning - 0.6)
     return chances, np.asarray(0.5 + 0.5 * np.tanh(3 * news), np.float32)
 
 

@@ -82,15 +82,15 @@ def test_a_bad_corpus_is_refused_by_line(tmp_path, text, cause):
 
 def test_the_papers_vectors_take_frequent_nouns_and_grow_from_unlabelled_text(engine):
     labelled = [Article("A", "", "地震。" * 6 + "噴火。" * 5), Article("B", "", "野球。" * 6)]
-    extra = [Article(None, "", "活断層と地震。" * 3 + "机。" * 900)]
+    extra = [Article(None, "", "マグニチュードと地震。" * 3 + "机。" * 900)]
 
     def vector(word, articles):
         model = train(articles, engine.vocabulary.model.language)
         return model.chi_square[model.language.readings.index(fold(reading_of(word)))].tolist()
 
     assert vector("地震", labelled) == [3, 0]  # (6 - 3)² / 3
-    assert vector("噴火", labelled) == vector("活断層", labelled) == [0, 0]
-    assert vector("活断層", labelled + extra) == [3, 0]
+    assert vector("噴火", labelled) == vector("マグニチュード", labelled) == [0, 0]
+    assert vector("マグニチュード", labelled + extra) == [3, 0]
 
 
 def test_training_from_scratch_round_trips_without_pickle(tmp_path):
