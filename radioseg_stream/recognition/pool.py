@@ -1,17 +1,18 @@
 """Shares one recogniser between streams, with one thread for each worker."""
 
 import asyncio
-import math
 from collections import deque
 from collections.abc import Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, Protocol
 
-from radioseg_stream.units import Samples
+from radioseg_stream.units import SAMPLE_RATE, Samples
 
 _BATCH, _WORTH_A_BATCH = 8, 3  # utterances
+_BATCH_SAMPLES = 48 * SAMPLE_RATE  # with padding; the decoder holds about 4 MB for each second
 
 
 class Recogniser(Protocol):
@@ -30,6 +31,15 @@ class Job:
     final: bool = True  # whether it ends a unit, so that an event is waiting for it
     text: asyncio.Future[str] = field(default_factory=asyncio.Future)
 
+    def __post_init__(self) -> None:
+        self.size = 0 if self.samples is None else len(self.samples)
+
+
+def _batch_size(jobs: Sequence[Job]) -> int:
+    """How many of the first jobs may be decoded together."""
+    longest = accumulate((job.size for job in jobs[:_BATCH]), max)
+    return max(1, sum(count * size <= _BATCH_SAMPLES for count, size in enumerate(longest, 1)))
+
 
 class RecognitionPool:
     def __init__(self, recogniser: Recogniser, workers: int) -> None:
@@ -47,11 +57,11 @@ class RecognitionPool:
         Utterances of like length share a batch, since each is padded to the longest. The shortest
         go last, which lets the workers finish together.
         """
-        jobs = sorted(jobs, key=lambda job: 0 if job.samples is None else -len(job.samples))
-        batches = math.ceil(len(jobs) / _BATCH)
-        for index in range(batches):
-            batch = jobs[index * len(jobs) // batches : (index + 1) * len(jobs) // batches]
-            self._start(self._recognise(batch))
+        jobs = sorted(jobs, key=lambda job: -job.size)
+        while jobs:
+            count = _batch_size(jobs)
+            self._start(self._recognise(jobs[:count]))
+            jobs = jobs[count:]
 
     def submit_live(self, stream: object, job: Job) -> None:
         self._waiting.setdefault(stream, deque()).append(job)
@@ -76,7 +86,8 @@ class RecognitionPool:
                 self._encoding += 1
                 self._start(self._encode_live(job, self._take(job)))
             elif full or len(self._encoded) >= (1 if its_turn else _WORTH_A_BATCH):
-                batch, self._encoded = self._encoded[:_BATCH], self._encoded[_BATCH:]
+                count = _batch_size([job for job, _ in self._encoded])
+                batch, self._encoded = self._encoded[:count], self._encoded[count:]
                 self._decoding += 1
                 self._start(self._decode_live(batch))
             else:

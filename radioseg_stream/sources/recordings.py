@@ -133,7 +133,7 @@ def sniff(sample: str, name: object) -> Format:
     if not lines:
         raise RadiosegError(f"{name} is empty")
     first = lines[0]
-    if first.startswith("{"):
+    if first.startswith("{") or any(line.startswith('{"') for line in lines[:3]):
         whole = first == "{" or re.search(r'"(segments|transcription)"\s*:', sample)
         return "whisper" if whole else "jsonl"
     cue_number = len(lines) == 1 and first.isdigit()  # all that a pipe has shown so far

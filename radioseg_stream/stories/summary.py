@@ -23,7 +23,9 @@ _LEAD_MORAE = 120  # more than a headline holds
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
 _LONGEST_KEYWORD = 16  # morae
 _MOST_TERMS = 2000
-_DATE = re.compile(r"午[前後]|[今先来去昨][年月週日]|今[夜朝回後]|現在|(あと|後|際|中|うち|前)$")
+_DATE = re.compile(
+    r"午[前後]|[今先来去昨][年月週日]|今[夜朝回後]|現在|けさ|きょう|きのう|ことし|昨夜|(あと|後|際|中|うち|前)$"
+)
 
 
 class Summary:

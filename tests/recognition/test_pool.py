@@ -29,6 +29,16 @@ async def test_a_recordings_utterances_are_batched_by_length():
     assert recogniser.batches == [[9] * 8, [1] * 8]
 
 
+async def test_long_utterances_go_in_smaller_batches():
+    recogniser = Stopwatch()
+    pool = RecognitionPool(recogniser, 1)
+    jobs = [Job(np.zeros(20 * 16000)) for _ in range(5)]
+    pool.submit_group(jobs)
+    await asyncio.gather(*(job.text for job in jobs))
+    pool.close()
+    assert [len(batch) for batch in recogniser.batches] == [2, 2, 1]
+
+
 def test_the_tightest_cgroup_quota_counts(tmp_path):
     (tmp_path / "a" / "b").mkdir(parents=True)
     (tmp_path / "a" / "cpu.max").write_text("150000 100000\n")

@@ -136,6 +136,7 @@ GOOD = '{"start": 5, "end": 6, "phonemes": "a"}\n'
         (GOOD + '{"start": 1, "end": 2, "text": "あ"}', "line 2: it starts"),
         (GOOD + '{"start": NaN, "end": 9, "text": "あ"}', "line 2: start must be"),
         (GOOD + '{"start": 7, "end": 8}', "line 2: expected text"),
+        ("// 地震\n" + GOOD, "line 1: not valid JSON"),
         (GOOD + '{"text": 5}', "line 2: text must be a string"),
         (GOOD + "[" * 100_000, "line 2: its JSON is nested too deeply"),
         (GOOD + json.dumps({"text": "あ" * 20_001}), "line 2: a unit is over the limit"),
