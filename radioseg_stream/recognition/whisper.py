@@ -31,8 +31,9 @@ _FULL_WINDOW = 30
 _PADDING = 0.3  # seconds
 _LONE_WORD, _LONE_WORD_WINDOW = 1.5, 4.0  # seconds; in a tight window a lone word loops
 _SILENT_FRAMES = 80
-_TOKENS_PER_SECOND = 10  # nobody speaks faster; it ends a loop early
-_LEAST_LOG_CHANCE = -1.2  # per token
+_THINNED_FROM = 8.0  # seconds; of longer utterances the decoder sees two frames in three
+_FRAMES_PER_TOKEN = 3.5  # nobody speaks faster; it ends a loop early
+_LEAST_LOG_CHANCE = -1.8  # per token
 
 
 class Whisper:
@@ -61,7 +62,10 @@ class Whisper:
         padded = np.pad(samples, (0, max(0, int(seconds * SAMPLE_RATE) - len(samples))))
         features = np.ascontiguousarray(self._features(padded)[None, :, :frames], np.float32)
         encoded = self._model.encode(ctranslate2.StorageView.from_array(features), to_cpu=True)
-        return np.array(encoded.to(ctranslate2.DataType.float32), np.float32).squeeze(0)
+        states: Encoded = np.array(encoded.to(ctranslate2.DataType.float32))[0]
+        return (
+            np.delete(states, np.s_[2::3], 0) if _THINNED_FROM < seconds < _FULL_WINDOW else states
+        )
 
     def decode(self, batch: Sequence[Encoded]) -> list[str]:
         longest = max(map(len, batch))
@@ -73,7 +77,7 @@ class Whisper:
             [_PROMPT] * len(batch),
             beam_size=1,
             # CTranslate2 generates up to half of this.
-            max_length=min(448, 2 * (8 + longest * _TOKENS_PER_SECOND // _FRAMES_PER_SECOND)),
+            max_length=min(448, 2 * (8 + int(longest / _FRAMES_PER_TOKEN))),
             return_scores=True,
         )
         texts = []
