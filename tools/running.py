@@ -34,7 +34,7 @@ def measure(*command, cpus=None):
 
 
 def report(name, **figures):
-    rounded = {k: round(v, 3) if isinstance(v, float) else v for k, v in figures.items()}
+    rounded = {k: round(v, 4) if isinstance(v, float) else v for k, v in figures.items()}
     print(name, json.dumps(rounded), flush=True)
 
 

@@ -16,7 +16,7 @@ def test_a_rerun_skips_what_is_done_and_a_bad_file_stops_nothing(bulletin, tmp_p
     (folder / "三月").mkdir(parents=True)
     for name in ("a.jsonl", "三月/a.jsonl"):
         shutil.copy(bulletin, folder / name)
-    (folder / "bad.jsonl").write_text("{")
+    (folder / "bad.jsonl").write_text("{oops")
     (folder / "notes.docx").write_text("not a recording")
     out = folder / "out"
     done = radioseg("replay", folder, "--out", out, status=2)
