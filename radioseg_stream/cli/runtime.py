@@ -1,6 +1,7 @@
 """Logs, signals and standard output, as every long-running command needs them."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -50,6 +51,7 @@ def run(work: Coroutine[Any, Any, None], stop: Callable[[], object] | None = Non
 
     Returns whether it ran to its end without one.
     """
+    gc.freeze()  # the models live for ever, and need not be searched for garbage
     loop = asyncio.new_event_loop()  # asyncio.run would wait for a model that is still loading
     task = loop.create_task(work)
     signals = 0

@@ -1,18 +1,15 @@
 """What is kept of an open story: enough for its topic, headline and keywords, and bounded."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
 from radioseg_stream.events import StoryEvent
 from radioseg_stream.japanese import phrases
-from radioseg_stream.japanese.reading import Kind, clean
+from radioseg_stream.japanese.reading import clean
+from radioseg_stream.stories.compounds import compounds
 from radioseg_stream.topics import scorer
-from radioseg_stream.topics.lexicon import UNKNOWN
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
@@ -21,11 +18,7 @@ KEYWORDS = 6
 
 _LEAD_MORAE = 120  # more than a headline holds
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
-_LONGEST_KEYWORD = 16  # morae
 _MOST_TERMS = 2000
-_DATE = re.compile(
-    r"午[前後]|[今先来去昨][年月週日]|今[夜朝回後]|現在|けさ|きょう|きのう|ことし|昨夜|(あと|後|際|中|うち|前)$"
-)
 
 
 class Summary:
@@ -48,7 +41,7 @@ class Summary:
         self.morae += len(scored.morae)
         weight = _LEAD_WEIGHT if self._in_lead else 1
         self._words.update(scored.content.tolist() * weight)
-        for reading, spelling, rarity in self._compounds(scored):
+        for reading, spelling, rarity in compounds(scored, self._vocabulary):
             self._terms[reading] += weight
             self._term_facts.setdefault(reading, (spelling, rarity))
         if len(self._terms) > _MOST_TERMS:
@@ -99,43 +92,6 @@ class Summary:
 
     def _spell(self, morae: str, topic: str | None) -> str:
         return self._vocabulary.speller.spell(morae, topic)
-
-    def _compounds(self, scored: ScoredUnit) -> Iterator[tuple[str, str | None, float]]:
-        """Runs of nouns, such as 気象庁: their reading, spelling if written, and rarity."""
-        vocabulary = self._vocabulary
-        parts: list[tuple[str, str, int, int]]  # reading, spelling, word number, kind
-        if scored.written:
-            parts = [
-                (word.reading, word.spelling, vocabulary.lexicon.number(word.reading), word.kind)
-                for word in scored.written
-            ]
-            usable = [bool(p[0]) and p[3] != Kind.VERB and not _DATE.match(p[1]) for p in parts]
-        else:
-            parts = [
-                (scored.morae[start:end], "", word, vocabulary.kinds[word])
-                for start, end, word in scored.spans
-            ]
-            # A short or very rare word decoded from morae is too often a piece of something else.
-            usable = [
-                word != UNKNOWN
-                and kind != Kind.VERB
-                and vocabulary.costs[word] < 4.5 + 2.2 * len(reading)
-                and not _DATE.match(vocabulary.spellings[word])
-                for reading, _, word, kind in parts
-            ]
-        flags = iter(
-            [ok and part[3] >= Kind.SUFFIX for ok, part in zip(usable, parts, strict=True)]
-        )
-        for is_noun, group in groupby(parts, key=lambda _: next(flags)):
-            run = list(group)[-_LONGEST_KEYWORD:] if is_noun else []
-            while run and (
-                run[0][3] == Kind.SUFFIX or sum(len(p[0]) for p in run) > _LONGEST_KEYWORD
-            ):
-                del run[0]
-            reading, spelling = "".join([p[0] for p in run]), "".join([p[1] for p in run])
-            if len(spelling) > 1 or (not spelling and len(reading) > 2):
-                rarities = [6.5 if p[2] == UNKNOWN else float(vocabulary.idf[p[2]]) for p in run]
-                yield reading, spelling or None, min(6.5, max(rarities)) + 0.5 * min(len(run), 3)
 
 
 def shorten(lead: str) -> str:

@@ -94,6 +94,9 @@ class _Follower:
         self._ask_again_at = 0.0  # set while history does not answer
 
     async def events(self) -> AsyncGenerator[Event, None]:
+        if self._cursor is not None and (reply := await self._connection.history(None, 0.2)):
+            async for delivered in self._receive(reply[0]):  # no need to wait for a heartbeat
+                yield delivered
         while True:
             # A new socket after a daemon falls silent: its connection may have died without a word.
             with self._connection.open(zmq.SUB, self._connection.endpoint) as socket:

@@ -1,0 +1,58 @@
+"""Runs of nouns, such as 日本銀行: the candidates for a story's keywords."""
+
+import re
+from collections.abc import Iterator
+
+from radioseg_stream.japanese.reading import Kind
+from radioseg_stream.topics.lexicon import UNKNOWN
+from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.vocabulary import Vocabulary
+
+_LONGEST = 16  # morae
+_RAREST = 6.5  # in inverse frequency
+_NOUNS = frozenset((Kind.SUFFIX, Kind.NOUN, Kind.NAME))
+_DATE = re.compile(
+    r"午[前後]|[今先来去昨][年月週日]|今[夜朝回後]|現在|けさ|きょう|きのう|ことし|昨夜|(あと|後|際|中|うち|前)$"
+)
+
+_Noun = tuple[str, str, int, int]  # reading, spelling if written, word number, kind
+
+
+def compounds(
+    scored: ScoredUnit, vocabulary: Vocabulary
+) -> Iterator[tuple[str, str | None, float]]:
+    """Each one's reading, its spelling if the unit has text, and its rarity."""
+    run: list[_Noun] = []
+    for noun in (*_nouns(scored, vocabulary), None):
+        if noun is not None:
+            run.append(noun)
+            while run and (run[0][3] == Kind.SUFFIX or sum([len(n[0]) for n in run]) > _LONGEST):
+                del run[0]
+        elif run:
+            reading, spelling = "".join([n[0] for n in run]), "".join([n[1] for n in run])
+            if len(spelling) > 1 or (not spelling and len(reading) > 2):
+                rarities = [_RAREST if n[2] == UNKNOWN else vocabulary.idf.item(n[2]) for n in run]
+                yield reading, spelling or None, min(_RAREST, max(rarities)) + min(len(run), 3) / 2
+            run = []
+
+
+def _nouns(scored: ScoredUnit, vocabulary: Vocabulary) -> list[_Noun | None]:
+    """The unit's words, with None for each that cannot be part of a keyword."""
+    if scored.written:
+        return [
+            (reading, spelling, vocabulary.lexicon.number(reading), kind)
+            if kind in _NOUNS and reading and not _DATE.match(spelling)
+            else None
+            for spelling, reading, kind in scored.written
+        ]
+    kinds, costs, spellings = vocabulary.kinds, vocabulary.costs, vocabulary.spellings
+    # A short or very rare word decoded from morae is too often a piece of something else.
+    return [
+        (scored.morae[start:end], "", word, kinds[word])
+        if word != UNKNOWN
+        and kinds[word] in _NOUNS
+        and costs[word] < 4.5 + 2.2 * (end - start)
+        and not _DATE.match(spellings[word])
+        else None
+        for start, end, word in scored.spans
+    ]
