@@ -82,7 +82,7 @@ def test_a_bad_corpus_is_refused_by_line(tmp_path, text, cause):
 
 def test_the_papers_vectors_take_frequent_nouns_and_grow_from_unlabelled_text(engine):
     labelled = [Article("A", "", "地震。" * 6 + "噴火。" * 5), Article("B", "", "野球。" * 6)]
-    extra = [Article(None, "", "マグニチュードと地震。" * 3 + "机。" * 900)]
+    extra = [Article(None, "", "マグニチュードと地震。" * 3 + "鉛筆。" * 900)]
 
     def vector(word, articles):
         model = train(articles, engine.vocabulary.model.language)
