@@ -14,7 +14,7 @@ from radioseg_stream.pipeline.backlog import MAX_ITEMS, Backlog, Speech
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.recognition.pool import Job, RecognitionPool
 from radioseg_stream.stories.segmenter import Heard
-from radioseg_stream.units import SAMPLE_RATE, Loss, Outage, Samples, Skip, Tick, Unit, Utterance
+from radioseg_stream.units import Loss, Outage, Samples, Skip, Tick, Unit, Utterance
 
 if TYPE_CHECKING:
     from radioseg_stream.audio.splitter import Cut, PauseSplitter
@@ -23,7 +23,6 @@ Input = Samples | Skip | Outage | Heard
 Source = AsyncGenerator[Sequence[Input], None]
 
 GROUP = 32  # utterances of a recording that are sorted into batches together
-_ROOMY = 5.7  # seconds
 _GROUP_WAIT = 1.0  # seconds for which a pipe may keep a group waiting
 
 
@@ -50,7 +49,6 @@ class Stream:
         self._backlog = Backlog()
         self._splitter: PauseSplitter | None = None
         self._pool: RecognitionPool | None = None
-        self._in_pieces = False
         self._group: list[Job] = []
         self._timer: asyncio.TimerHandle | None = None
         self._waiting: asyncio.Timeout | None = None  # while the reader may be interrupted
@@ -211,7 +209,7 @@ class Stream:
                 if not isinstance(cut, Tick):  # or many of these could fill the backlog behind it
                     self._send_group()
                 continue
-            job = Job(self._with_room(cut), cut.final)
+            job = Job(cut.samples, cut.final)
             self._backlog.put(Speech(cut.start, cut.end, job))
             if not len(cut.samples):  # the piece before it turns out to have been the last
                 job.samples = None
@@ -225,13 +223,6 @@ class Stream:
                 elif self.piped and self._timer is None:
                     loop = asyncio.get_running_loop()
                     self._timer = loop.call_later(_GROUP_WAIT, self._send_group)
-
-    def _with_room(self, cut: Utterance) -> Samples:
-        """A short unit is heard better with silence after it. For pieces that costs too much."""
-        whole, self._in_pieces = cut.final and not self._in_pieces, not cut.final
-        seconds = min(_ROOMY, self._live.piece + 0.7 if self._live else _ROOMY) if whole else 0
-        missing = int(seconds * SAMPLE_RATE) - len(cut.samples)
-        return np.pad(cut.samples, (0, missing)) if missing > 0 < len(cut.samples) else cut.samples
 
     def _send_group(self) -> None:
         if self._timer is not None:

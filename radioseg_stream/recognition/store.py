@@ -5,13 +5,15 @@ import os
 import re
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 import structlog
 from filelock import FileLock
 
-from radioseg_stream.errors import RecogniserError, reason
+from radioseg_stream.errors import RadiosegError, RecogniserError, reason
+from radioseg_stream.recognition.whisper import BLANK_FILE, save_blank
 
 _CONVERSION = 1  # raise it when the converter's output changes
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -68,6 +70,9 @@ def model_folder(name: str) -> Path:
             raise RecogniserError(
                 f"cannot cache the recogniser in {target}: {reason(error)}"
             ) from error
+    if not (target / BLANK_FILE).is_file():
+        with suppress(RadiosegError):  # a cache that is read-only works without it
+            save_blank(target)
     return target
 
 
@@ -75,7 +80,6 @@ def _build(name: str, source: Path, target: Path) -> None:
     from safetensors import SafetensorError
 
     from radioseg_stream.recognition.convert import convert
-    from radioseg_stream.recognition.whisper import save_silence
 
     scratch = Path(f"{target}.part")
     shutil.rmtree(scratch, ignore_errors=True)
@@ -89,7 +93,7 @@ def _build(name: str, source: Path, target: Path) -> None:
         else:
             _announce("converting the recogniser", name)
             convert(source, scratch)
-        save_silence(scratch)
+        save_blank(scratch)
         scratch.rename(target)
     except (KeyError, TypeError, ValueError, SafetensorError) as error:
         raise RecogniserError(f"{name} is not a multilingual Whisper model ({error})") from error

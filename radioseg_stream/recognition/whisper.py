@@ -1,9 +1,11 @@
 """Whisper, with the encoder's window fitted to each utterance.
 
-The encoder's cost follows its window, so it is given the utterance and little more. But Whisper
-learnt that speech is followed by silence up to 30 s, and without that it says the sentence again.
-So the decoder is also shown frames from a full window of silence, encoded once. The same frames
-pad utterances of unequal length, which lets them be encoded singly and decoded together.
+The encoder's cost follows its window, so it is given the utterance and little more. The rest of the
+window is blank (features of zero), which Whisper takes for the end of a recording; in digital
+silence it mishears far more. Whisper also learnt that a window lasts 30 s, and says the sentence
+again unless it sees that much. So the decoder is shown a few late frames of a full blank window,
+encoded once. The same frames pad utterances of unequal length, which lets them be encoded singly
+and decoded together.
 """
 
 import ctypes
@@ -19,18 +21,19 @@ from numpy.typing import NDArray
 from tokenizers.decoders import ByteLevel
 
 from radioseg_stream.errors import RecogniserError
+from radioseg_stream.files import atomic_path
 from radioseg_stream.recognition.cleanup import clean_transcript
 from radioseg_stream.units import SAMPLE_RATE, Samples
 
 Encoded = NDArray[np.float32]
 
+BLANK_FILE = "blank.npy"
+
 _PROMPT = ["<|startoftranscript|>", "<|ja|>", "<|transcribe|>", "<|notimestamps|>"]
-_SILENCE_FILE = "silence.npy"
 _FRAMES_PER_SECOND = 50
-_FULL_WINDOW = 30
+_SHORTEST_WINDOW, _FULL_WINDOW = 4.0, 30.0  # seconds
 _PADDING = 0.3  # seconds
-_LONE_WORD, _LONE_WORD_WINDOW = 1.5, 4.0  # seconds; in a tight window a lone word loops
-_SILENT_FRAMES = 80
+_BLANK_FRAMES = 40
 _THINNED_FROM = 8.0  # seconds; of longer utterances the decoder sees two frames in three
 _FRAMES_PER_TOKEN = 3.5  # nobody speaks faster; it ends a loop early
 _LEAST_LOG_CHANCE = -1.8  # per token
@@ -46,32 +49,24 @@ class Whisper:
                 str(folder), device, compute_type="int8", inter_threads=workers, intra_threads=1
             )
             self._features = FeatureExtractor(feature_size=self._model.n_mels)
-            if (folder / _SILENCE_FILE).is_file():
-                self.silence: Encoded = np.load(folder / _SILENCE_FILE)
+            if (folder / BLANK_FILE).is_file():
+                self.blank: Encoded = np.load(folder / BLANK_FILE)
             else:
-                self.silence = self.encode(np.zeros(_FULL_WINDOW * SAMPLE_RATE, np.float32))
+                self.blank = self._encode(np.zeros((self._model.n_mels, 0), "f4"), _FULL_WINDOW)
         except (RuntimeError, ValueError, OSError, EOFError) as error:
             raise RecogniserError(
                 f"cannot load the recogniser in {folder} on {device}: {error}"
             ) from error
 
     def encode(self, samples: Samples) -> Encoded:
-        seconds = len(samples) / SAMPLE_RATE
-        seconds = _LONE_WORD_WINDOW if seconds < _LONE_WORD else seconds + _PADDING
-        frames = 2 * int(min(seconds, _FULL_WINDOW) * _FRAMES_PER_SECOND)
-        padded = np.pad(samples, (0, max(0, int(seconds * SAMPLE_RATE) - len(samples))))
-        features = np.ascontiguousarray(self._features(padded)[None, :, :frames], np.float32)
-        encoded = self._model.encode(ctranslate2.StorageView.from_array(features), to_cpu=True)
-        states: Encoded = np.array(encoded.to(ctranslate2.DataType.float32))[0]
-        return (
-            np.delete(states, np.s_[2::3], 0) if _THINNED_FROM < seconds < _FULL_WINDOW else states
-        )
+        seconds = min(max(len(samples) / SAMPLE_RATE + _PADDING, _SHORTEST_WINDOW), _FULL_WINDOW)
+        encoded = self._encode(self._features(samples), seconds)
+        return np.delete(encoded, np.s_[2::3], 0) if seconds > _THINNED_FROM else encoded
 
     def decode(self, batch: Sequence[Encoded]) -> list[str]:
         longest = max(map(len, batch))
-        frames = longest + _SILENT_FRAMES
-        frames += frames == self._model.n_mels  # or CTranslate2 takes them for raw features
-        stacked = np.stack([self._followed_by_silence(encoded, frames) for encoded in batch])
+        frames = longest + _BLANK_FRAMES  # above n_mels, or CTranslate2 takes them for features
+        stacked = np.stack([self._followed_by_blank(encoded, frames) for encoded in batch])
         results = self._model.generate(
             ctranslate2.StorageView.from_array(stacked),
             [_PROMPT] * len(batch),
@@ -87,16 +82,25 @@ class Whisper:
             texts.append(clean_transcript(ByteLevel().decode(tokens)) if heard else "")
         return texts
 
-    def _followed_by_silence(self, encoded: Encoded, frames: int) -> Encoded:
-        last = len(self.silence) - 1
+    def _encode(self, features: NDArray[np.float32], seconds: float) -> Encoded:
+        window = np.zeros((1, len(features), 2 * int(seconds * _FRAMES_PER_SECOND)), np.float32)
+        window[0, :, : features.shape[1]] = features[:, : window.shape[2]]
+        encoded = self._model.encode(ctranslate2.StorageView.from_array(window), to_cpu=True)
+        states: Encoded = np.array(encoded.to(ctranslate2.DataType.float32))[0]
+        return states
+
+    def _followed_by_blank(self, encoded: Encoded, frames: int) -> Encoded:
+        last = len(self.blank) - 1
         places = np.linspace(
             np.clip(len(encoded) + 10, 200, last - 100), last, frames - len(encoded)
         )
-        return np.concatenate([encoded, self.silence[places.astype(int)]])
+        return np.concatenate([encoded, self.blank[places.astype(int)]])
 
 
-def save_silence(folder: Path) -> None:
-    np.save(folder / _SILENCE_FILE, Whisper(folder).silence)
+def save_blank(folder: Path) -> None:
+    """Encoding a full window takes seconds, which this saves at every start."""
+    with atomic_path(folder / BLANK_FILE, overwrite=True) as scratch, scratch.open("wb") as file:
+        np.save(file, Whisper(folder).blank)
 
 
 def _keep_freed_memory() -> None:
