@@ -1,5 +1,6 @@
 """The `radioseg` command. It parses and wires; each command imports what it needs when it runs."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -38,12 +39,11 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    from radioseg_stream.cli.runtime import configure_logs
-
-    configure_logs()
+    """Options that belong to no command."""
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # loading makes many objects and no garbage; `runtime.run` undoes it
     # Our matrices are tiny: BLAS threads would only spin, on cores that the recogniser needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]

@@ -97,7 +97,7 @@ class _Printer:
         self._dropping = False
 
     def __call__(self, event: Event) -> None:
-        import structlog
+        from radioseg_stream.logs import log
 
         if isinstance(event, HeartbeatEvent):
             return
@@ -105,7 +105,7 @@ class _Printer:
         if not full:
             self._lines.put(event)
         elif not self._dropping:
-            structlog.get_logger().warning("standard output is not read; skipping", seq=event.seq)
+            log.warning("standard output is not read; skipping", seq=event.seq)
         self._dropping = full
 
     def _print(self) -> None:

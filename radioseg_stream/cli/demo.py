@@ -66,4 +66,4 @@ async def _broadcast(replay: "Replay", results: Results, as_json: bool) -> None:
                 for event in events:
                     _, arrived = await asyncio.gather(publisher.send(event), anext(received))
                     results.add(arrived)
-                    terminal.show(arrived, as_json)
+                    terminal.show([arrived], as_json)

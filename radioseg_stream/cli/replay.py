@@ -161,7 +161,7 @@ class Player:
                     if self._as_json or not isinstance(e, UnitEvent | BoundaryEvent)
                 ]
                 if not self._quiet:
-                    await asyncio.to_thread(terminal.show_all, shown, self._as_json)
+                    await asyncio.to_thread(terminal.show, shown, self._as_json)
 
     async def _show_progress(self) -> None:
         while not any(each.stream.received for each in self._replays):

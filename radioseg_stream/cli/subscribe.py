@@ -50,7 +50,7 @@ def subscribe(
                 if board is not None:
                     board.update(event)
                 if wanted(event) and not (board and isinstance(event, UnitEvent) and not types):
-                    terminal.show(event, json)
+                    terminal.show([event], json)
                 await asyncio.sleep(0)
 
     with ExitStack() as stack:

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
-import structlog
 from numpy.typing import NDArray
 
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.events import StoryEvent
 from radioseg_stream.files import atomic_path
+from radioseg_stream.logs import log
 from radioseg_stream.outputs.clips import MARGIN
 from radioseg_stream.units import SAMPLE_RATE, Samples
 
@@ -20,8 +20,6 @@ KEPT_SECONDS = 15 * 60
 
 _BIT_RATE = 40_000
 _OUR_CLIP = re.compile(r"\d{8}T\d{6}\.\d{6}Z_.+\.mp3")  # nothing else is ever deleted
-
-log = structlog.get_logger()
 
 
 class RecentAudio:

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
-import structlog
-
 from radioseg_stream.daemon import recovery
 from radioseg_stream.daemon.clips import ClipStore
 from radioseg_stream.daemon.config import DaemonConfig
@@ -14,14 +12,13 @@ from radioseg_stream.daemon.outbox import Outbox
 from radioseg_stream.daemon.station import Station
 from radioseg_stream.events import Event
 from radioseg_stream.japanese.reading import reading_of
+from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.sources.cards import portaudio
 from radioseg_stream.transport.journal import Journal
 from radioseg_stream.transport.security import Server
 
 _MEMORY_RETENTION = 3600.0  # seconds of history without a journal
-
-log = structlog.get_logger()
 
 
 async def monitor(

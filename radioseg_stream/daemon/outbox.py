@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-import structlog
 import zmq
 
 from radioseg_stream.events import Event, HeartbeatEvent, StationStatus, to_json
+from radioseg_stream.logs import log
 from radioseg_stream.sources.text import json_object
 from radioseg_stream.transport.endpoints import history_endpoint
 from radioseg_stream.transport.journal import Journal, wall_time
@@ -24,8 +24,6 @@ HEARTBEAT = 1.0  # seconds
 _PAGE = 500  # events in one answer
 _MAX_REQUEST = 4096
 _EXPIRE_EVERY = 60.0
-
-log = structlog.get_logger()
 
 
 class Outbox:

@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
-import structlog
 import zmq
 
 from radioseg_stream.daemon.clips import ClipStore, RecentAudio
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import DeadAirEvent, Event, GapEvent, StationStatus, StoryEvent
+from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.stream import Live, Stream
 from radioseg_stream.sources.live_audio import CapturedAudio, PipedAudio
@@ -44,7 +44,7 @@ class Station:
         self._config, self._own = config, config.stations[name]
         self._engine, self._clips = engine, clips
         self._audio = RecentAudio()
-        self._log = structlog.get_logger().bind(station=name)
+        self._log = log.bind(station=name)
         self._stream: Stream | None = None
         self._state = "connecting"
         self._error: str | None = None

@@ -64,9 +64,19 @@ _SMALL = dict(zip("ァィゥェォャュョ", "アイウエオヤユヨ", strict
 _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _V_ROW = {"ヴァ": "バ", "ヴィ": "ビ", "ヴェ": "ベ", "ヴォ": "ボ", "ヴュ": "ビュ", "ヴ": "ブ"}
 _LENGTHENED = {
-    vowel: re.compile(f"(?<=[{''.join(m for m, v in _VOWEL_OF.items() if v == vowel)}]){glide}")
+    vowel: re.compile(f"{glide}(?<=[{''.join(m for m, v in _VOWEL_OF.items() if v == vowel)}].)")
     for vowel, glide in (("オ", "ウ"), ("エ", "イ"))
 }
+
+# With a consonant held: for each next phoneme, the morae that it finishes and what is then held.
+_Held = dict[str, tuple[str, "_Held"]]
+_HELD: dict[str, _Held] = {consonant: {} for consonant in ("", *CONSONANTS)}
+_NO_CONSONANT = _HELD[""]
+for _consonant, _held in _HELD.items():
+    _alone = _BY_PHONEMES.get(_consonant, "")
+    _held |= {other: (_alone, _HELD[other]) for other in _HELD}
+    _held |= {whole: (_alone + _BY_PHONEMES[whole], _NO_CONSONANT) for whole in ("N", "cl")}
+    _held |= {vowel: (_BY_PHONEMES[_consonant + vowel], _NO_CONSONANT) for vowel in VOWELS}
 
 _SYMBOLS: dict[str, tuple[str, ...]] = {
     **{symbol: (symbol,) for symbol in (*VOWELS, *CONSONANTS, "N", "cl")},
@@ -79,7 +89,6 @@ _SYMBOLS: dict[str, tuple[str, ...]] = {
 _UNSPACED = re.compile(
     "|".join(sorted(_SYMBOLS.keys() - PAUSES, key=len, reverse=True)) + "|.", re.DOTALL
 )
-_CONSONANTS = frozenset(CONSONANTS)
 _KANA_TEXT = re.compile(r"[ぁ-ゖァ-ヶー’\s、。・,.!?「」]+")
 _KANA_MORA = re.compile(r"[ァ-ヶ][ァィゥェォャュョ]?|ー")
 
@@ -121,20 +130,11 @@ def parse_phonemes(written: str) -> list[str]:
 
 def from_phonemes(phonemes: Iterable[str]) -> str:
     """Group our symbols into morae. Any sequence has a reading, however garbled."""
-    morae, held = [], ""
+    morae, held = "", _NO_CONSONANT
     for phoneme in phonemes:
-        if phoneme in VOWELS:
-            morae.append(_BY_PHONEMES[held + phoneme])
-            held = ""
-            continue
-        if held:
-            morae.append(_BY_PHONEMES[held])
-        held = phoneme if phoneme in _CONSONANTS else ""
-        if not held:
-            morae.append(_BY_PHONEMES[phoneme])
-    if held:
-        morae.append(_BY_PHONEMES[held])
-    return "".join(morae)
+        finished, held = held[phoneme]
+        morae += finished
+    return morae + held[""][0]
 
 
 def from_kana(kana: str) -> str:
@@ -160,7 +160,7 @@ def fold(morae: str) -> str:
 
 
 def to_phonemes(morae: str) -> str:
-    return " ".join([_PHONEMES[mora] for mora in morae])
+    return " ".join(map(_PHONEMES.__getitem__, morae))
 
 
 def to_kana(morae: str) -> str:

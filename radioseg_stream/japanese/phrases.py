@@ -1,7 +1,6 @@
 """The set phrases of spoken news, as patterns over folded morae."""
 
 import re
-from functools import lru_cache
 
 from radioseg_stream.japanese.morae import fold, from_kana, to_phonemes
 
@@ -90,13 +89,18 @@ FRAME = re.compile(
 )
 _FRAME_SLACK = 9  # morae left over, enough for an announcer's name
 
-_ENDINGS = [
-    ending.split()
-    for ending in (
-        *("i m a sh i t a", "e m a sh i t a", "i m a s u", "e m a s u"),
-        *("o d e s u", "N d e s u", "i d e s u"),
-    )
-]
+_ENDINGS = (
+    *("i m a sh i t a", "e m a sh i t a", "i m a s u", "e m a s u"),
+    *("o d e s u", "N d e s u", "i d e s u"),
+)
+# The endings lie side by side in one integer: a bit for each phoneme, and a spare one between.
+_PLACES: dict[str, int] = {}  # of each phoneme
+_LANES: list[int] = []  # of each ending
+for _index, _ending in enumerate(map(str.split, _ENDINGS)):
+    _LANES.append((1 << len(_ending)) - 1 << 8 * _index)
+    for _place, _phoneme in enumerate(_ending, 8 * _index):
+        _PLACES[_phoneme] = _PLACES.get(_phoneme, 0) | 1 << _place
+_ALL_LANES = sum(_LANES)
 
 
 def is_frame(folded: str) -> bool:
@@ -107,23 +111,19 @@ def is_frame(folded: str) -> bool:
     return found > 0 and len(rest) <= min(_FRAME_SLACK * found, 1.2 * (len(folded) - len(rest)))
 
 
-@lru_cache(maxsize=4096)
 def ending_likeness(tail: str) -> float:
-    """From 0 to 1, how much the last morae sound like a polite ending that was misheard."""
-    heard = to_phonemes(tail).split()
-    return max(0.0, 1 - 2 * min(_distance(ending, heard) / len(ending) for ending in _ENDINGS))
+    """From 0 to 1, how much the last morae sound like a polite ending that was misheard.
 
-
-def _distance(ending: list[str], heard: list[str]) -> int:
-    """Edits from `ending` to the nearest suffix of `heard`, by Myers's bit-parallel method."""
-    positions: dict[str, int] = {}
-    for index, phoneme in enumerate(ending):
-        positions[phoneme] = positions.get(phoneme, 0) | 1 << index
-    rises, falls, distance, last = -1, 0, len(ending), 1 << (len(ending) - 1)
-    for phoneme in heard:
-        match = positions.get(phoneme, 0)
+    It counts the edits from each ending to the nearest suffix, by Myers's bit-parallel method.
+    """
+    rises, falls = _ALL_LANES, 0
+    for phoneme in to_phonemes(tail).split():
+        match = _PLACES.get(phoneme, 0)
         same = (((match & rises) + rises) ^ rises) | match | falls
-        up, down = falls | ~(same | rises), rises & same
-        distance += bool(up & last) - bool(down & last)
-        rises, falls = down << 1 | ~(same | up << 1), up << 1 & same
-    return distance
+        up = ((falls | ~(same | rises)) & _ALL_LANES) << 1
+        rises, falls = ((rises & same) << 1 | ~(same | up)) & _ALL_LANES, up & same & _ALL_LANES
+    shares = [
+        ((rises & lane).bit_count() - (falls & lane).bit_count()) / lane.bit_count()
+        for lane in _LANES
+    ]
+    return max(0.0, 1 - 2 * min(shares))

@@ -54,21 +54,18 @@ def describe(event: Event) -> str:
     return one_line(f"{event.station}  {clock(time)}  {event.type:<8}  {text}")
 
 
-def show(event: Event, as_json: bool) -> None:
-    """Print one event. It blocks while whoever reads standard output is not reading."""
+def show(events: Iterable[Event], as_json: bool) -> None:
+    """It blocks while whoever reads standard output is not reading."""
     if as_json or not sys.stdout.isatty():
-        sys.stdout.write((to_json(event) if as_json else describe(event)) + "\n")
+        line = to_json if as_json else describe
+        sys.stdout.write("".join([line(event) + "\n" for event in events]))
         sys.stdout.flush()
     else:
         import rich
         from rich.text import Text
 
-        rich.get_console().print(Text(describe(event), _STYLES.get(event.type, "yellow")))
-
-
-def show_all(events: Iterable[Event], as_json: bool) -> None:
-    for event in events:
-        show(event, as_json)
+        for event in events:
+            rich.get_console().print(Text(describe(event), _STYLES.get(event.type, "yellow")))
 
 
 def progress_bar(beside_output: bool = False) -> "Progress":

@@ -4,27 +4,20 @@ import hashlib
 import os
 import re
 import shutil
-import sys
 from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
-import structlog
 from filelock import FileLock
 
 from radioseg_stream.errors import RadiosegError, RecogniserError, reason
+from radioseg_stream.logs import log
 from radioseg_stream.recognition.whisper import BLANK_FILE, save_blank
 
 _CONVERSION = 1  # raise it when the converter's output changes
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _FILES = ["config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors"]
 _CONVERTED_FILES = ["config.json", "tokenizer.json", "model.bin", "vocabulary.*"]
-
-
-def _announce(step: str, model: str) -> None:
-    """Unless the program has set structlog up, it would print on standard output."""
-    plain = structlog.wrap_logger(structlog.PrintLogger(sys.stderr))
-    (structlog.get_logger() if structlog.is_configured() else plain).info(step, model=model)
 
 
 def cache_folder() -> Path:
@@ -39,7 +32,7 @@ def checkpoint(name: str) -> Path:
         raise RecogniserError(f"the recogniser {name} is neither a folder nor a name on the hub")
     from huggingface_hub import snapshot_download
 
-    _announce("fetching the recogniser; this happens once", name)
+    log.info("fetching the recogniser; this happens once", model=name)
     try:
         return Path(snapshot_download(name, allow_patterns=[*_FILES, *_CONVERTED_FILES]))
     except Exception as error:  # the hub client passes on whatever its HTTP library raises
@@ -91,7 +84,7 @@ def _build(name: str, source: Path, target: Path) -> None:
             for path in (path for pattern in _CONVERTED_FILES for path in source.glob(pattern)):
                 shutil.copyfile(path, scratch / path.name)
         else:
-            _announce("converting the recogniser", name)
+            log.info("converting the recogniser", model=name)
             convert(source, scratch)
         save_blank(scratch)
         scratch.rename(target)

@@ -28,29 +28,32 @@ class Belief:
         self.starts = np.zeros(WINDOW + 1)
         # Row j: given that, the chance of a boundary k units before the latest unit.
         self._history = np.zeros((WINDOW + 1, WINDOW + 1))
+        self._fresh = True
 
     @property
     def boundaries(self) -> Vector:
         """The chance of a boundary k units before the latest unit, whatever came after it."""
-        return self.starts @ self._history
+        return np.asarray(self.starts.dot(self._history))
 
     def feed(self, features: Matrix, shortness: Matrix, bonus: float = 0.0) -> None:
-        if not self.starts.any():
-            self.starts[0] = 1
+        if self._fresh:
+            self.starts[0], self._fresh = 1, False
             return
-        ending = self.starts * np.exp(shortness @ self._short_story)
-        history = np.zeros_like(self._history)
+        ending = self.starts * np.exp(shortness.dot(self._short_story))
+        ended = sum(ending.tolist())
+        history = np.zeros(self._history.shape)
         history[0, 0] = 1
-        history[0, 1:] = (ending @ self._history)[:-1] / ending.sum()
+        history[0, 1:] = ending.dot(self._history)[:-1] / ended
         history[1:, 1:] = self._history[:-1, :-1]
         self._history = history
 
-        starts = np.concatenate(([ending.sum()], self.starts[:-1]))
+        starts = np.empty(WINDOW + 1)
+        starts[0], starts[1:] = ended, self.starts[:-1]
         starts[-1] += self.starts[-1]
-        scores = features @ self._weights
+        scores = features.dot(self._weights)
         scores[0] += bonus
-        starts *= np.exp(np.maximum(scores - scores.max(), -60))
-        self.starts = starts / starts.sum()
+        starts *= np.exp(np.maximum(scores - max(scores.tolist()), -60))
+        self.starts = starts / sum(starts.tolist())
 
     def commit(self, lag: int) -> None:
         """Take the boundary `lag` units back as certain, and rule out any before it."""

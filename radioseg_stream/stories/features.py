@@ -38,6 +38,7 @@ _AT_BOUNDARY = (
 FEATURES = (*_COHESION, *_IN_LEAD, *_AT_BOUNDARY)
 SHORTNESS = ("short_story", "short_story_by_brevity")
 _LEAD_COLUMNS = slice(len(_COHESION), len(_COHESION) + len(_IN_LEAD))
+_UP_TO_AGE = np.triu(np.ones((WINDOW + 2, WINDOW), np.float32), -1)  # sums faster than cumsum
 
 Matrix = NDArray[np.float32]
 
@@ -73,13 +74,13 @@ class FeatureStream:
         vocabulary = self._vocabulary
         self._number += 1
         story_morae, story_topics = scorer.length(self.tallies).copy(), self.topics[:-1]
-        meaning = vocabulary.vectors[scored.content].sum(axis=0)
+        meaning = np.add.reduce(vocabulary.vectors.take(scored.content, 0))
         size = math.sqrt(min(len(scored.morae), 200) / 40)
         age = np.log(story_morae[:-1] / 200 + 0.1)
         overlaps = self._overlaps(scored)
         earlier = self._meanings[:-1]
-        norms = np.sqrt(np.einsum("ij,ij->i", earlier, earlier) * (meaning @ meaning))
-        similar = earlier @ meaning / (norms + 1e-6)
+        norms = np.sqrt(np.vecdot(earlier, earlier) * meaning.dot(meaning))
+        similar = earlier.dot(meaning) / (norms + 1e-6)
         in_lead = slice(self._into_sentence + 1)  # where this would be the story's first sentence
         self._into_sentence = 0 if scored.ends_sentence else self._into_sentence + 1
 
@@ -92,7 +93,7 @@ class FeatureStream:
         goes_on = matrix[1:].T
         goes_on[0:2], goes_on[2:4] = overlaps, overlaps * age
         goes_on[4], goes_on[5], goes_on[6], goes_on[7] = size, age, size * age, size * similar
-        goes_on[8] = np.log(story_topics @ self.topics[0] * len(vocabulary.topics) + 1e-3)
+        goes_on[8] = np.log(story_topics.dot(self.topics[0]) * len(vocabulary.topics) + 1e-3)
         goes_on[9] = np.minimum(overlaps[1], 0.7)
         matrix[in_lead, _LEAD_COLUMNS] = self._lead_cues(scored, size)
         if self._previous is not None:
@@ -100,8 +101,8 @@ class FeatureStream:
                 self._previous, scored, size, pause
             )
         self._previous = scored
-        by_brevity = np.array((1, math.sqrt(self._brevity)), np.float32)
-        return matrix, np.exp(story_morae / -150)[:, None] * by_brevity
+        short = np.exp(story_morae / -150)
+        return matrix, np.array((short, short * math.sqrt(self._brevity)), np.float32).T
 
     def _overlaps(self, scored: ScoredUnit) -> Matrix:
         """How much rare matter the unit shares with the last 1, 2, ... WINDOW units."""
@@ -114,11 +115,11 @@ class FeatureStream:
             ages = np.minimum(self._number - seen[items], WINDOW + 1)
             seen[items] = self._number
             by_age[row] = np.bincount(ages, rarity[items], WINDOW + 2)
-        return np.asarray(np.log1p(by_age[:, 1:-1].cumsum(axis=1)))
+        return np.asarray(np.log1p(by_age.dot(_UP_TO_AGE)))
 
     def _lead_cues(self, scored: ScoredUnit, size: float) -> tuple[float, ...]:
         vocabulary, folded, tail = self._vocabulary, scored.folded, scored.folded[-14:]
-        known = [word for _, _, word in scored.spans if word != UNKNOWN]
+        known = scored.known
         return (
             sum([vocabulary.lead_odds[word] for word in set(known)]) / 3,
             bool(phrases.ATTRIBUTION.search(folded)),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from radioseg_stream.events import AlertEvent, DeadAirEvent, Event, GapEvent
 from radioseg_stream.stories.tracker import Tracker
 from radioseg_stream.stories.watch import WatchList
-from radioseg_stream.topics.scorer import score
+from radioseg_stream.topics.scorer import ScoredUnit, score
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Loss, Silence, Tick, Unit
 
@@ -23,12 +23,14 @@ class Segmenter:
         self.time = 0.0
 
     def feed_all(self, items: Iterable[Heard]) -> list[Event]:
-        return [event for item in items for event in self.feed(item)]
+        """Scoring every unit before tracking any keeps each stage in the CPU's caches."""
+        scored = [score(i, self._vocabulary) if isinstance(i, Unit) else i for i in items]
+        return [event for item in scored for event in self._feed(item)]
 
-    def feed(self, item: Heard) -> list[Event]:
+    def _feed(self, item: ScoredUnit | Tick | Loss | Silence) -> list[Event]:
         match item:
-            case Unit():
-                return self._advance(item.start) + self._unit(item)
+            case ScoredUnit():
+                return self._advance(item.unit.start) + self._unit(item)
             case Tick():
                 return self._advance(item.time)
             case Loss():
@@ -54,9 +56,9 @@ class Segmenter:
             return self.flush()
         return []
 
-    def _unit(self, unit: Unit) -> list[Event]:
+    def _unit(self, scored: ScoredUnit) -> list[Event]:
+        unit = scored.unit
         self.time = max(self.time, unit.end)
-        scored = score(unit, self._vocabulary)
         if not scored.morae:
             self._unbroken = False
             return []

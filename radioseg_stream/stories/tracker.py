@@ -81,13 +81,13 @@ class StoryTracker:
         events = self._decide(now, final=False)
 
         starts = self._belief.starts
-        chances = (starts * self._features.news) @ self._features.topics
-        news = float(chances.sum())
-        topic = names[int(chances.argmax())] if news >= 0.5 else None
+        chances = (starts * self._features.news).dot(self._features.topics).tolist()
+        news = sum(chances)
+        topic = names[chances.index(max(chances))] if news >= 0.5 else None
         if self._story is None and topic is not None and self._heard_enough():
             self._story = Summary(self._vocabulary)
             events.append(self._boundary(now, None, topic, news))
-        scores = dict(zip(names, chances.round(4).tolist(), strict=True))
+        scores = {name: round(chance, 4) for name, chance in zip(names, chances, strict=True)}
         return [unit_event(scored, topic, scores, self._telling_words(scored, topic)), *events]
 
     def close(self, now: float) -> list[Event]:
@@ -152,7 +152,7 @@ class StoryTracker:
         if topic is None:
             return {}
         vocabulary = self._vocabulary
-        weights = vocabulary.weights[scored.content, vocabulary.topics.index(topic)].tolist()
+        weights = vocabulary.weights[:, vocabulary.topics.index(topic)][scored.content].tolist()
         ranked = sorted(zip(weights, scored.content.tolist(), strict=True), reverse=True)
         written = {vocabulary.lexicon.number(w.reading): w.spelling for w in scored.written}
         return {

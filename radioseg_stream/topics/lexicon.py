@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from sys import intern
 
 from radioseg_stream.japanese.morae import fold
 
@@ -10,6 +11,9 @@ Span = tuple[int, int, int]  # first mora, one past the last, word number
 
 UNKNOWN_COST = 13.0  # nats per mora: a little more than a word seen once
 
+# By the next mora: the word that ends with it (or UNKNOWN), its cost (or infinity), and the rest.
+_Trie = dict[str, tuple[int, float, "_Trie"]]
+
 
 class Lexicon:
     """Words are numbered by their folded reading, so homophones are one word.
@@ -17,64 +21,90 @@ class Lexicon:
     That is deliberate: most of a recogniser's errors are homophones.
     """
 
-    def __init__(self, readings: Sequence[str], costs: Sequence[float]) -> None:
-        self._costs = costs
-        self._table = {word[:end]: UNKNOWN for word in readings for end in range(1, len(word))}
-        self._table.update(zip(readings, range(len(readings)), strict=True))
+    def __init__(self, readings: Sequence[str], costs: Sequence[float] = ()) -> None:
+        self._trie: _Trie = {}
+        for word, reading in enumerate(readings):
+            rest = self._trie
+            for mora in reading:
+                trie = rest
+                if mora not in trie:
+                    trie[intern(mora)] = (UNKNOWN, math.inf, {})
+                rest = trie[mora][2]
+            if reading:
+                trie[mora] = (word, costs[word] if costs else 0.0, rest)
 
     def number(self, reading: str) -> int:
-        return self._table.get(fold(reading), UNKNOWN)
+        word, trie = UNKNOWN, self._trie
+        for mora in fold(reading):
+            if mora not in trie:
+                return UNKNOWN
+            word, _, trie = trie[mora]
+        return word
 
     def candidates(self, morae: str) -> Iterator[Span]:
         """Every word at every start point, by start and then by length."""
-        folded, lookup, length = fold(morae), self._table.get, len(morae)
+        folded = _folded(morae)
         # A word's first mora is never folded into the word before it.
-        for start, key in enumerate(morae):
+        for start, node in enumerate(map(self._trie.get, morae)):
             end = start + 1
-            while (word := lookup(key)) is not None:
+            while node:
+                word, _, rest = node
                 if word != UNKNOWN:
                     yield start, end, word
-                if end == length:
-                    break
-                key += folded[end]
+                node = rest.get(folded[end])
                 end += 1
 
     def decode(self, morae: str) -> list[Span]:
         """The likeliest words under a unigram model, by Viterbi.
 
-        This is the hottest loop in the program, so it repeats `candidates` instead of calling it.
+        This and `plausible` are the program's hottest loops, so they repeat `candidates`.
         """
-        folded, lookup, costs, length = fold(morae) + "\0", self._table.get, self._costs, len(morae)
+        folded, length = _folded(morae), len(morae)
         best = [0.0, *[math.inf] * length]
-        last = [(0, UNKNOWN)] * (length + 1)
-        for start, key in enumerate(morae):
+        last = [(0, 0, UNKNOWN)] * (length + 1)
+        for start, node in enumerate(map(self._trie.get, morae)):
             so_far, end = best[start], start + 1
             if so_far + UNKNOWN_COST < best[end]:
-                best[end], last[end] = so_far + UNKNOWN_COST, (start, UNKNOWN)
-            while (word := lookup(key)) is not None:
-                if word >= 0 and (cost := so_far + costs[word]) < best[end]:
-                    best[end], last[end] = cost, (start, word)
-                key += folded[end]
+                best[end], last[end] = so_far + UNKNOWN_COST, (start, end, UNKNOWN)
+            while node:
+                word, cost, rest = node
+                if so_far + cost < best[end]:
+                    best[end], last[end] = so_far + cost, (start, end, word)
+                node = rest.get(folded[end])
                 end += 1
         path = []
         while length:
-            start, word = last[length]
-            path.append((start, length, word))
-            length = start
+            path.append(last[length])
+            length = last[length][0]
         return path[::-1]
 
     def plausible(self, morae: str, slack: float) -> list[Span]:
         """The words and unknown morae on any path that costs at most `slack` over the best."""
-        costs, length = self._costs, len(morae)
-        spans = [(start, end, word, costs[word]) for start, end, word in self.candidates(morae)]
-        spans += [(start, start + 1, UNKNOWN, UNKNOWN_COST) for start in range(length)]
-        spans.sort()
-        before, after = [0.0, *[math.inf] * length], [*[math.inf] * length, 0.0]
-        for start, end, _, cost in spans:
-            if before[start] + cost < before[end]:
-                before[end] = before[start] + cost
-        for start, end, _, cost in reversed(spans):
-            if after[end] + cost < after[start]:
-                after[start] = after[end] + cost
-        limit = after[0] + slack
-        return [(s, e, word) for s, e, word, cost in spans if before[s] + cost + after[e] <= limit]
+        folded, length = _folded(morae), len(morae)
+        before, spans = [0.0, *[math.inf] * length], []
+        for start, node in enumerate(map(self._trie.get, morae)):
+            so_far, end = before[start], start + 1
+            if so_far + UNKNOWN_COST <= before[end] + slack:
+                spans.append((start, end, UNKNOWN, UNKNOWN_COST))
+                before[end] = min(before[end], so_far + UNKNOWN_COST)
+            while node:
+                word, cost, rest = node
+                if word != UNKNOWN and so_far + cost <= before[end] + slack:
+                    spans.append((start, end, word, cost))
+                    if so_far + cost < before[end]:
+                        before[end] = so_far + cost
+                node = rest.get(folded[end])
+                end += 1
+        after, limit, kept = [*[math.inf] * length, 0.0], before[length] + slack, []
+        for start, end, word, cost in reversed(spans):
+            cost += after[end]
+            if before[start] + cost <= limit:
+                kept.append((start, end, word))
+                if cost < after[start]:
+                    after[start] = cost
+        return kept[::-1]
+
+
+def _folded(morae: str) -> list[str]:
+    """With an end mark that no word holds."""
+    return [*fold(morae), ""]

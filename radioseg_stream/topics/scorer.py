@@ -19,8 +19,12 @@ _TOPICS = slice(TALLY_SUMS, None)
 
 _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
 _SHARPNESS = 2.0
+_STOPS = tuple("。｡．!?！？")
 # Decoding cost per mora: news is cheap; then come talk, misheard news and noise.
-_NEWS_BY_COST = np.array([(2.9, 3.35, 3.7, 4.5, 5.8, 6.8), (-1.3, -1.9, -1.9, -1.25, -1.25, -3.0)])
+_NEWS_BY_COST = (
+    np.array((2.9, 3.35, 3.7, 4.5, 5.8, 6.8)),
+    np.array((-1.3, -1.9, -1.9, -1.25, -1.25, -3.0)),
+)
 
 Tally = NDArray[np.float32]
 
@@ -32,6 +36,7 @@ class ScoredUnit:
     folded: str
     written: list[Word]  # the words of its text, if it has any
     spans: list[Span]  # the words that its morae decode to
+    known: list[int]  # those of them that are not UNKNOWN
     content: NDArray[np.intp]  # the distinct content words among them
     tally: Tally
     ends_sentence: bool
@@ -49,14 +54,14 @@ def score(unit: Unit, vocabulary: Vocabulary) -> ScoredUnit:
     idf = vocabulary.idf[content]
     tally[:TALLY_SUMS] = (
         len(morae),
-        idf @ idf,
+        idf.dot(idf),
         4.5 * sum([nouns[word] for word in known]) - 35 * len(SMALL_TALK.findall(folded)),
         sum([costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
     )
-    tally[_TOPICS] = vocabulary.weights[content].sum(axis=0)
-    stop = (unit.text or "").rstrip("」』)） ").endswith(tuple("。｡．!?！？"))
+    tally[_TOPICS] = np.add.reduce(vocabulary.weights.take(content, 0))
+    stop = (unit.text or "").rstrip("」』)） ").endswith(_STOPS)
     ends = stop or SENTENCE_END.search(folded[-8:]) is not None
-    return ScoredUnit(unit, morae, folded, written, spans, content, tally, ends)
+    return ScoredUnit(unit, morae, folded, written, spans, known, content, tally, ends)
 
 
 def length(tallies: Tally) -> Tally:
@@ -70,15 +75,17 @@ def judge(tallies: Tally) -> tuple[Tally, Tally]:
     decoding cost means that phonemes were misheard, which thins the nouns out and is allowed for,
     up to the point where nothing is left but noise.
     """
-    strengths = tallies[:, _TOPICS] / np.sqrt(tallies[:, _MASS, None] + _PRIOR_MASS)
-    strongest = strengths.max(axis=1)
-    chances = np.exp(_SHARPNESS * (strengths - strongest[:, None]))
-    chances /= chances.sum(axis=1, keepdims=True)
+    strengths = tallies.T[_TOPICS].copy()  # NumPy is quicker with a row for each topic
+    strengths /= np.sqrt(tallies[:, _MASS] + _PRIOR_MASS)
+    strongest = np.maximum.reduce(strengths)
+    strengths -= strongest
+    chances = np.exp(_SHARPNESS * strengths)
+    chances /= np.add.reduce(chances)
+    leaning = np.add.reduce(strengths) / -len(strengths)
     morae = tallies[:, _MORAE] + 4
-    by_cost = np.interp(tallies[:, _COST] / morae, *_NEWS_BY_COST)
-    leaning = strongest - strengths.sum(axis=1) / strengths.shape[1]
+    by_cost = np.interp(tallies[:, _COST] / morae, *_NEWS_BY_COST).astype(np.float32)
     news = np.minimum(leaning + tallies[:, _STYLE] / morae + by_cost, 4 * leaning - 0.6)
-    return chances, np.asarray(0.5 + 0.5 * np.tanh(3 * news), np.float32)
+    return chances.T, 0.5 + 0.5 * np.tanh(3 * news)
 
 
 def with_damped_repeats(tally: Tally, counts: dict[int, int], vocabulary: Vocabulary) -> Tally:

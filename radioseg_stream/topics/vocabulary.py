@@ -78,7 +78,8 @@ class Vocabulary:
         self.noun_morae: list[float] = (is_noun * lengths * familiar).tolist()
         self.lead_odds: list[float] = language.lead_odds[:, 0].tolist()
         self.first_word_odds: list[float] = language.lead_odds[:, 1].tolist()
-        self.vectors = language.vectors * (self.rarity[:, None] / np.float32(127))
+        scale = self.rarity[:, None] / np.float32(127)
+        self.vectors = np.multiply(language.vectors, scale, order="C")  # read a row at a time
         self.gram_rarity = language.gram_rarity / np.float32(255)
 
     @cached_property
@@ -89,7 +90,7 @@ class Vocabulary:
     def paper_lexicon(self) -> tuple[Lexicon, NDArray[np.intp]]:
         """The nouns of the paper's vectors, and their numbers among all words."""
         nouns = np.flatnonzero(self.chi_square.any(axis=1))
-        return Lexicon([self.model.language.readings[noun] for noun in nouns], []), nouns
+        return Lexicon([self.model.language.readings[noun] for noun in nouns]), nouns
 
     def _apply(self, word: UserWord) -> None:
         number = self.lexicon.number(word.reading)

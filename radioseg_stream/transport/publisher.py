@@ -3,16 +3,14 @@
 import asyncio
 import time
 
-import structlog
 import zmq
 
 from radioseg_stream.events import Event, to_json
+from radioseg_stream.logs import log
 from radioseg_stream.transport.security import Server
 
 _JOIN_TIME = 0.6  # seconds; a waiting subscriber tries to connect every 0.1 to 0.2 s
 _PATIENCE = 30.0
-
-log = structlog.get_logger()
 
 
 def frames(event: Event) -> list[bytes]:

@@ -64,3 +64,19 @@ def test_a_misheard_ending_still_sounds_like_one():
         phrases.ending_likeness(from_kana(k)) for k in ("しました", "しまりた", "けんきゅう")
     ]
     assert likeness[0] == 1 > likeness[1] > likeness[2]
+
+
+def edits_to_nearest_suffix(ending, heard):
+    column = list(range(len(ending) + 1))
+    for phoneme in heard:
+        before, column = column, [0]
+        for at, wanted in enumerate(ending):
+            column.append(min(before[at] + (phoneme != wanted), before[at + 1] + 1, column[at] + 1))
+    return column[-1]
+
+
+@given(st.text("イエオンマシタスデリ", max_size=6))
+def test_ending_likeness_follows_the_edit_distance(tail):
+    heard, endings = to_phonemes(tail).split(), map(str.split, phrases._ENDINGS)
+    least = min(edits_to_nearest_suffix(ending, heard) / len(ending) for ending in endings)
+    assert phrases.ending_likeness(tail) == max(0, 1 - 2 * least)

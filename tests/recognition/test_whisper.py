@@ -1,11 +1,13 @@
 import os
+import shutil
 
+import numpy as np
 import pytest
 
 from radioseg_stream import RadiosegError
 from radioseg_stream.recognition import store
 from radioseg_stream.recognition.cleanup import clean_transcript
-from radioseg_stream.recognition.whisper import Whisper
+from radioseg_stream.recognition.whisper import BLANK_FILE, Whisper
 from tests.support import FAST, events_of, free_port, only, refusal
 
 
@@ -38,6 +40,16 @@ def test_a_folder_is_converted_once_and_transcribes(speech, tmp_path, monkeypatc
     assert "観測" in long and "東北" in short and "観測" not in short
     with pytest.raises(RadiosegError, match="on abacus"):
         Whisper(folder, "abacus")
+
+
+def test_a_cache_without_the_blank_window_gets_one_and_needs_no_download(tmp_path, monkeypatch):
+    cached = store.model_folder(FAST)
+    copy = shutil.copytree(cached, tmp_path / cached.name)
+    (copy / BLANK_FILE).unlink()
+    monkeypatch.setenv("RADIOSEG_CACHE", str(tmp_path))
+    monkeypatch.delattr(store, "checkpoint")
+    assert store.model_folder(FAST) == copy
+    assert np.allclose(np.load(copy / BLANK_FILE), np.load(cached / BLANK_FILE))
 
 
 def test_a_failed_conversion_leaves_nothing(tmp_path, monkeypatch):

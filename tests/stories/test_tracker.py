@@ -84,7 +84,7 @@ def test_small_talk_and_noise_have_no_topic_and_make_no_story(engine):
 def test_silence_closes_the_story_without_more_speech(engine):
     segmenter, units = engine.segmenter(), units_of(QUAKE)
     assert not only("story", segmenter.feed_all([*units, Tick(units[-1].end + 14)]))
-    (story,) = segmenter.feed(Tick(units[-1].end + 15.1))
+    (story,) = segmenter.feed_all([Tick(units[-1].end + 15.1)])
     assert (story.topic, story.end) == ("WEA", units[-1].end)
     assert segmenter.flush() == []
 

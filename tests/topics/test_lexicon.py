@@ -27,6 +27,18 @@ def test_decoding_covers_the_morae_at_the_least_cost(morae):
     assert set(path) <= set(lexicon.plausible(morae, 0.1))
 
 
+@given(st.text("カキクサ", max_size=9), st.sampled_from([0.25, 4.25, 20.25]))
+def test_plausible_words_are_those_on_a_nearly_cheapest_path(morae, slack):
+    lexicon = Lexicon(WORDS, COSTS)
+    spans = {(start, start + 1, UNKNOWN): UNKNOWN_COST for start in range(len(morae))}
+    spans |= {span: COSTS[span[2]] for span in lexicon.candidates(morae)}
+    assert lexicon.plausible(morae, slack) == [
+        (start, end, word)
+        for (start, end, word), cost in sorted(spans.items())
+        if cheapest(morae[:start]) + cost + cheapest(morae[end:]) <= cheapest(morae) + slack
+    ]
+
+
 def test_long_vowels_fold_inside_a_word_but_not_across_words():
     lexicon = Lexicon(WORDS, COSTS)
     assert lexicon.decode("コウ") == [(0, 2, 5)]

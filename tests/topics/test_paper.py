@@ -18,7 +18,7 @@ def test_chi_square():
 
 
 def test_only_the_five_longest_words_start_at_each_point():
-    lexicon = Lexicon(["カキクケコサシ"[:end] for end in range(1, 8)] + ["シ"], [])
+    lexicon = Lexicon(["カキクケコサシ"[:end] for end in range(1, 8)] + ["シ"])
     spans = paper.longest_candidates(lexicon.candidates("カキクケコサシ"))
     assert [span[:2] for span in spans] == [(0, 3), (0, 4), (0, 5), (0, 6), (0, 7), (6, 7)]
 
