@@ -45,7 +45,7 @@ async def monitor(
             from radioseg_stream.daemon.metrics import serve_metrics
 
             outbox.listeners.append(stack.enter_context(serve_metrics(config.metrics)))
-        if config.audio_stations:  # now, or the stations would start with a backlog
+        if config.has_audio:  # now, or the stations would start with a backlog
             loading = [asyncio.create_task(work) for work in (_warm_up(engine), stop.wait())]
             await asyncio.wait(loading, return_when=asyncio.FIRST_COMPLETED)
             for task in loading:
@@ -58,6 +58,10 @@ async def monitor(
             "publishing", endpoint=config.publish, journal=str(config.journal), seq=journal.last_seq
         )
 
+        async def unfinished(name: str) -> list[Event]:
+            vocabulary = engine.vocabulary
+            return await outbox.on_disk(lambda: recovery.unfinished(journal, name, vocabulary))
+
         retention = config.retention_days * 86400 if config.journal else _MEMORY_RETENTION
         async with asyncio.TaskGroup() as group:
             chores = (
@@ -67,7 +71,7 @@ async def monitor(
                 _stop_all(stop, stations),
             )
             tasks = [group.create_task(chore) for chore in chores]
-            await asyncio.gather(*(station.run(outbox.send) for station in stations))
+            await asyncio.gather(*(station.run(outbox.send, unfinished) for station in stations))
             for task in tasks:
                 task.cancel()
     for station in stations:

@@ -45,12 +45,13 @@ class Outbox:
         self._error: str | None = None
         self.listeners: list[Callable[[Event], None]] = []
 
-    async def _on_disk(self, work: Callable[[], T]) -> T:
+    async def on_disk(self, work: Callable[[], T]) -> T:
+        """In the one thread that may use the journal."""
         return await asyncio.get_running_loop().run_in_executor(self._disk, work)
 
     async def send(self, events: Sequence[Event]) -> None:
         async with self._in_order:
-            for event in await self._on_disk(lambda: self._journal.append(events)):
+            for event in await self.on_disk(lambda: self._journal.append(events)):
                 self._published = event.seq
                 self._publish(event)
             if self._journal.error != self._error:
@@ -81,7 +82,7 @@ class Outbox:
 
     async def tidy(self, retention: float) -> None:
         while True:
-            while await self._on_disk(lambda: self._journal.expire(time.time() - retention)):
+            while await self.on_disk(lambda: self._journal.expire(time.time() - retention)):
                 pass
             await self.send([])  # writes what a full disk refused
             await asyncio.sleep(min(_EXPIRE_EVERY, max(retention / 2, 0.2)))
@@ -103,7 +104,7 @@ class Outbox:
             return [state]
         if type(since) is not int or not 0 <= since < 1 << 63:
             raise ValueError("since must be the number of an event, or 0")
-        return [state, *await self._on_disk(lambda: self._journal.after(since, _PAGE))]
+        return [state, *await self.on_disk(lambda: self._journal.after(since, _PAGE))]
 
     def close(self) -> None:
         self._disk.shutdown()

@@ -23,9 +23,9 @@ _GRACE = 4.0  # seconds for the recogniser to finish on the way out
 _RESTART_DELAY = 2.0
 _LAGGING = 20.0
 _FAILED = "the station failed"
-_CROWDED, _CROWDED_PIECE = 3, 3.0  # stations to a worker, past which pieces are this short
 
 Send = Callable[[Sequence[Event]], Awaitable[None]]
+Unfinished = Callable[[str], Awaitable[list[Event]]]  # the events that end what is open
 
 
 class Station:
@@ -70,7 +70,7 @@ class Station:
         if self._stream is not None:
             self._stream.stop(_GRACE)
 
-    async def run(self, send: Send) -> None:
+    async def run(self, send: Send, unfinished: Unfinished) -> None:
         """Until it is stopped or standard input ends. No failure escapes to the other stations."""
         while not self._stopping:
             self._stream = stream = self._open()
@@ -86,6 +86,10 @@ class Station:
                     break
                 self._log.exception("the station failed and will start again")
                 failed_at = time.monotonic()
+                try:
+                    await send([await self._finish(event) for event in await unfinished(self.name)])
+                except Exception:  # the same fault again, perhaps
+                    self._log.exception("its open story could not be closed")
                 await asyncio.sleep(_RESTART_DELAY)
                 self.time = round(stream.received + time.monotonic() - failed_at, 3)
                 lost = GapEvent(start=round(stream.processed, 3), end=self.time, reason=_FAILED)
@@ -95,8 +99,6 @@ class Station:
     def _open(self) -> Stream:
         own, config = self._own, self._config
         live = Live(start=self.time, dead_air=config.dead_air, max_lag=config.max_lag)
-        if config.audio_stations > _CROWDED * self._engine.workers:
-            live = replace(live, piece=_CROWDED_PIECE)
         if own.kind in ("lines", "socket"):
             self._report(None)
             messages = (

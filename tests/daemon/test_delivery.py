@@ -11,7 +11,10 @@ import pytest
 import zmq
 
 from radioseg_stream import subscribe
+from radioseg_stream.daemon.config import DaemonConfig
+from radioseg_stream.daemon.monitor import monitor
 from radioseg_stream.events import schema
+from radioseg_stream.stories.segmenter import Segmenter
 from radioseg_stream.transport.client import Connection
 from radioseg_stream.transport.endpoints import history_endpoint
 from tests.support import (
@@ -143,6 +146,36 @@ def test_single_phonemes_on_a_socket_and_bad_messages(daemon, endpoint):
                 sender.send_json({"start": time, "end": time + 0.1, "phoneme": phoneme})
             units = running.wait_for("unit", 2)  # the second is ended by the clock alone
     assert [(unit["start"], unit["phonemes"]) for unit in units] == [(0, "k a j i"), (1.1, "h a")]
+
+
+async def test_a_station_that_fails_closes_its_story_and_starts_again(
+    engine, endpoint, monkeypatch
+):
+    feed_all, inbox, stop = Segmenter.feed_all, free_endpoint(), asyncio.Event()
+
+    def fail_once(*_):
+        monkeypatch.setattr(Segmenter, "feed_all", feed_all)
+        raise MemoryError
+
+    config = DaemonConfig.parse(
+        {"publish": endpoint, "journal": False, "stations": {"a": {"source": inbox}}}
+    )
+    running = asyncio.create_task(monitor(config, engine, stop))
+    with zmq.Context() as context, context.socket(zmq.PUSH) as sender:
+        sender.linger = 0
+        sender.connect(inbox)
+        async with aclosing(subscribe(endpoint, since=0)) as events:
+            sender.send_string(QUAKE[0])
+            await take(events, lambda event: event.type == "boundary")
+            monkeypatch.setattr(Segmenter, "feed_all", fail_once)
+            sender.send_string(QUAKE[1])
+            story, gap = (await take(events, lambda event: event.type == "gap"))[-2:]
+            assert (story.topic, gap.reason) == ("WEA", "the station failed")
+            sender.send_string(BANK[0])
+            boundary = (await take(events, lambda event: event.type == "boundary"))[-1]
+            assert boundary.to_topic == "ECO" and boundary.time >= gap.end
+    stop.set()
+    await running
 
 
 def test_status_and_metrics(daemon, endpoint):
