@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -17,6 +16,7 @@ from radioseg_stream.demo import BULLETIN
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.japanese.reading import reading_of
 from radioseg_stream.units import Unit
+from tools.running import free_endpoint
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "radioseg_stream"]
@@ -76,20 +76,6 @@ def refusal(*arguments, **options):
     lines = radioseg(*arguments, status=2, **options).stderr.splitlines()
     (message,) = (line for line in lines if not line.startswith('{"'))
     return message
-
-
-def free_endpoint():
-    """On loopback, with the next port free too. Below the range that outgoing connections use."""
-    for port in np.random.default_rng(os.getpid() + time.time_ns()).integers(20000, 32000, 100):
-        try:
-            with (
-                socket.create_server(("127.0.0.1", port)),
-                socket.create_server(("127.0.0.1", port + 1)),
-            ):
-                return f"tcp://127.0.0.1:{port}"
-        except OSError:
-            continue
-    raise AssertionError("no free port")
 
 
 def free_port():

@@ -1,7 +1,8 @@
-"""Runs and measures commands, for the benchmarks."""
+"""Runs and measures commands, for the benchmarks. The tests share `free_endpoint`."""
 
 import json
 import os
+import random
 import socket
 import subprocess
 import sys
@@ -40,7 +41,7 @@ def report(name, **figures):
 
 def free_endpoint():
     """With the next port free as well, and below the ports that outgoing connections take."""
-    for port in range(20000 + os.getpid() % 5000 * 2, 32000, 2):
+    for port in random.SystemRandom().sample(range(20000, 32000), 100):
         try:
             with (
                 socket.create_server(("127.0.0.1", port)),

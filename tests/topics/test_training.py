@@ -1,6 +1,7 @@
 import csv
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -100,6 +101,19 @@ def test_training_from_scratch_round_trips_without_pickle(tmp_path):
     assert (loaded.topics, loaded.language.readings) == (model.topics, model.language.readings)
     assert np.array_equal(loaded.weights, model.weights)
     assert all(array.dtype != object for array in np.load(tmp_path / "m").values())
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_a_model_of_format_1_still_opens_whole(method):
+    """The file was trained from scratch on CORPUS, with one user's word. Never write it again."""
+    engine = Engine(Settings(model=Path(__file__).with_name("model-v1.model"), method=method))
+    assert [word.spelling for word in engine.vocabulary.model.user_words] == ["月見里蓮斗"]
+    units = units_of([text for _, text in CORPUS], spoken=True)
+    for (topic, text), unit in zip(CORPUS, units, strict=True):
+        (event,) = only("unit", segment(engine, [unit]))
+        assert event.topic == topic
+        spelled = engine.vocabulary.speller.spell(reading_of(text), topic)
+        assert spelled == text.replace("、", "").replace("。", "")
 
 
 def test_the_shipped_model_is_small_and_has_eight_topics():
