@@ -103,8 +103,8 @@ class DaemonConfig(Settings):
     _publish_is_valid = field_validator("publish")(_valid_endpoint)
 
     @property
-    def has_audio(self) -> bool:
-        return any(station.kind in ("url", "card", "pcm") for station in self.stations.values())
+    def audio_stations(self) -> int:
+        return sum(station.kind in ("url", "card", "pcm") for station in self.stations.values())
 
     @field_validator("journal", mode="before")
     @classmethod

@@ -45,7 +45,7 @@ async def monitor(
             from radioseg_stream.daemon.metrics import serve_metrics
 
             outbox.listeners.append(stack.enter_context(serve_metrics(config.metrics)))
-        if config.has_audio:  # now, or the stations would start with a backlog
+        if config.audio_stations:  # now, or the stations would start with a backlog
             loading = [asyncio.create_task(work) for work in (_warm_up(engine), stop.wait())]
             await asyncio.wait(loading, return_when=asyncio.FIRST_COMPLETED)
             for task in loading:

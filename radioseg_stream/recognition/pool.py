@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from radioseg_stream.units import SAMPLE_RATE, Samples
 
-_BATCH, _WORTH_A_BATCH = 8, 3  # utterances
+_BATCH, _WORTH_A_BATCH = 8, 2  # utterances
 _BATCH_SAMPLES = 48 * SAMPLE_RATE  # with padding; the decoder holds about 4 MB for each second
 
 
