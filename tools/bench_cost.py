@@ -4,9 +4,10 @@
     python tools/bench_cost.py live RECORDING...     unit by unit ÷ faster-whisper's defaults
     python tools/bench_cost.py cores RECORDING...    wall time on two cores ÷ on one
     python tools/bench_cost.py kana FOLDER           errors beside the full 30 s window
+    python tools/bench_cost.py pieces RECORDING...   what live pieces cost in accuracy
 
 Each side runs as a process of its own on one core, and is charged for its start-up. FOLDER holds
-clips and a transcripts.tsv of file name and text.
+clips and a transcripts.tsv of file name and text. For `pieces`, each recording needs its .labels.
 """
 
 import argparse
@@ -18,13 +19,17 @@ import numpy as np
 from running import RADIOSEG, measure, report
 
 from radioseg_stream import Engine, Settings, UnitEvent, replay
+from radioseg_stream.daemon.station import CROWDED_PIECE
+from radioseg_stream.evaluation import Evaluation
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import reading_of
 from radioseg_stream.outputs.clips import samples_of
 from radioseg_stream.pipeline.stream import Live, Stream
+from radioseg_stream.pipeline.threads import in_thread
 from radioseg_stream.recognition import store
 from radioseg_stream.recognition.convert import convert
 from radioseg_stream.sources.recordings import InputOptions
+from radioseg_stream.sources.tables import read_labels
 from radioseg_stream.units import SAMPLE_RATE
 
 
@@ -123,17 +128,38 @@ def kana(folder, name):
         report("kana", side=side, errors=sum(map(edits, heard, truths)) / sum(map(len, truths)))
 
 
+def pieces(paths, name):
+    async def play(path, live):
+        source = in_thread(samples_of(path, InputOptions(), SAMPLE_RATE))
+        events = [e async for batch in Stream(engine, source, live=live).events() for e in batch]
+        engine.close()
+        return events
+
+    engine, whole = Engine(Settings(recogniser=name)), None
+    for live in (None, Live(), Live(piece=CROWDED_PIECE)):
+        evaluation, heard = Evaluation(), []
+        for path in paths:
+            events = asyncio.run(play(path, live))
+            evaluation.add(read_labels(path.with_suffix(".labels")), events)
+            heard.append(fold(reading_of("".join(e.text for e in events if e.type == "unit"))))
+        whole = whole or heard
+        differ = sum(map(edits, heard, whole)) / sum(map(len, whole))
+        report("pieces", seconds=live and live.piece, kana_differ=differ, **evaluation.figures())
+
+
 if __name__ == "__main__":
     parts = {function.__name__: function for function in (peer_batched, peer_default, ours_live)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("kind", choices=["replay", "live", "cores", "kana", *parts])
+    parser.add_argument("kind", choices=["replay", "live", "cores", "kana", "pieces", *parts])
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--recogniser", default=Settings().recogniser)
     arguments = parser.parse_args()
     if arguments.kind in parts:
         parts[arguments.kind](arguments.paths, arguments.recogniser)
+    elif arguments.kind == "pieces":
+        pieces(arguments.paths, arguments.recogniser)
     elif arguments.kind == "kana":
         kana(arguments.paths[0], arguments.recogniser)
     else:

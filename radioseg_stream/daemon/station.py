@@ -23,7 +23,7 @@ _GRACE = 4.0  # seconds for the recogniser to finish on the way out
 _RESTART_DELAY = 2.0
 _LAGGING = 20.0
 _FAILED = "the station failed"
-_CROWDED, _CROWDED_PIECE = 3, 3.0  # stations to a worker, past which pieces are this short
+_CROWDED, CROWDED_PIECE = 3, 3.0  # stations to a worker, past which pieces are this short
 
 Send = Callable[[Sequence[Event]], Awaitable[None]]
 Unfinished = Callable[[str], Awaitable[list[Event]]]  # the events that end what is open
@@ -101,7 +101,7 @@ class Station:
         own, config = self._own, self._config
         live = Live(start=self.time, dead_air=config.dead_air, max_lag=config.max_lag)
         if config.audio_stations > _CROWDED * self._engine.workers:
-            live = replace(live, piece=_CROWDED_PIECE)
+            live = replace(live, piece=CROWDED_PIECE)
         if own.kind in ("lines", "socket"):
             self._report(None)
             messages = (

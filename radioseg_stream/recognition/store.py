@@ -90,5 +90,7 @@ def _build(name: str, source: Path, target: Path) -> None:
         scratch.rename(target)
     except (KeyError, TypeError, ValueError, SafetensorError) as error:
         raise RecogniserError(f"{name} is not a multilingual Whisper model ({error})") from error
+    except RadiosegError as error:  # so that it stops a whole archive, and not each file in turn
+        raise RecogniserError(str(error)) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -119,13 +119,12 @@ class FeatureStream:
 
     def _lead_cues(self, scored: ScoredUnit, size: float) -> tuple[float, ...]:
         vocabulary, folded, tail = self._vocabulary, scored.folded, scored.folded[-14:]
-        known = scored.known
         return (
-            sum([vocabulary.lead_odds[word] for word in set(known)]) / 3,
+            sum([vocabulary.lead_odds[word] for word in set(scored.known)]) / 3,
             bool(phrases.ATTRIBUTION.search(folded)),
             bool(phrases.QUOTE.search(folded)),
             bool(phrases.TIME_OF_DAY.search(folded)),
-            math.log1p([vocabulary.kinds[word] for word in known].count(Kind.NUMBER)),
+            math.log1p([vocabulary.kinds[word] for word in scored.known].count(Kind.NUMBER)),
             size,
             bool(phrases.HEARSAY.search(tail) or phrases.WRAP_UP.search(tail)),
             bool(phrases.PAST.search(tail)),
