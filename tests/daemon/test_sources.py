@@ -114,7 +114,8 @@ def test_hls_with_secrets_beside_a_station_that_fails(daemon, speech, endpoint, 
         running = daemon("--config", tmp_path / "c.toml")
         story = running.wait_for("story")[0]
         status = radioseg("status", endpoint, status=1).stdout
-    assert "観測" in heard(running, "good") and "403" in status and not running.events("gap")
+    assert "東北" in heard(running, "good") and "警察" in heard(running, "good")
+    assert "403" in status and not running.events("gap")
     assert "SECRET" not in running.log + status + str(running.events())
     with av.open(story["clip"]) as clip:
         assert clip.duration / 1e6 == pytest.approx(story["end"] - story["start"], abs=1.2)
