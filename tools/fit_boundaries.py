@@ -24,8 +24,8 @@ from scipy.optimize import minimize
 from radioseg_stream import Engine, Settings
 from radioseg_stream.evaluation import Evaluation, Reference
 from radioseg_stream.japanese.phrases import is_frame
-from radioseg_stream.stories.belief import WEIGHT_NAMES, WEIGHTS_FILE
-from radioseg_stream.stories.features import WINDOW, FeatureStream
+from radioseg_stream.stories.belief import WEIGHT_NAMES, WEIGHTS_FILE, Belief, shipped_weights
+from radioseg_stream.stories.features import FEATURES, WINDOW, FeatureStream
 from radioseg_stream.topics.scorer import score
 from radioseg_stream.units import Unit
 
@@ -92,20 +92,23 @@ def retimed(bulletin, **timing):
 
 
 def examples(bulletin):
-    """Each unit's features, and how many units ago its story really began."""
-    vocabulary = bulletin.engine.vocabulary
-    stream, rows, previous, lag, morae = FeatureStream(vocabulary), [], None, 0, 0
+    """Each unit's features and cues to an ending, and how many units ago its story really began."""
+    vocabulary, belief = bulletin.engine.vocabulary, Belief(shipped_weights())
+    run, brevities, lags, previous, morae = [], [], [], None, 0
     for unit in bulletin.units:
         scored = score(unit, vocabulary)
         inside = bulletin.stories[0].start < unit.end and unit.start < bulletin.stories[-1].end
         if scored.morae and inside and not is_frame(scored.folded):
             goes_on = previous and bulletin.story_of(previous) == bulletin.story_of(unit)
-            lag = min(WINDOW, lag + 1) if goes_on else 0
-            rows.append((*stream.feed(scored, previous and unit.start - previous.end), lag))
+            lags.append(min(WINDOW, lags[-1] + 1) if goes_on else 0)
+            run.append((scored, previous and unit.start - previous.end))
+            brevities.append([belief.brevity])
             if previous and not goes_on:
-                stream.story_ended(morae)
+                belief.story_ended(morae)
             previous, morae = unit, len(scored.morae) + (morae if goes_on else 0)
-    return [np.array(column) for column in zip(*rows, strict=True)]
+    features, shortness, _, _ = FeatureStream(vocabulary).feed(run)
+    endings = np.broadcast_arrays(brevities, shortness, shortness * brevities)
+    return features, np.stack(endings, axis=-1), np.array(lags)
 
 
 def stacked(cases):
@@ -119,11 +122,12 @@ def stacked(cases):
     return [np.stack([padded(row[i]) for row in rows], axis=1) for i in range(4)]
 
 
-def loss(weights, features, shortness, truth, weight):
+def loss(weights, features, cues, truth, weight):
     """Minus the log belief in the true start after each unit, and its gradient."""
     flat = features.reshape(-1, features.shape[-1])
-    scores = (flat @ weights[:-2].astype(np.float32)).reshape(features.shape[:-1]).astype(float)
-    gains, endings = np.exp(scores.clip(-40, 40)), np.exp(shortness @ weights[-2:])
+    of_features, of_cues = np.split(weights, [len(FEATURES)])
+    scores = (flat @ of_features.astype(np.float32)).reshape(features.shape[:-1]).astype(float)
+    gains, endings = np.exp(scores.clip(-40, 40)), np.exp(cues @ of_cues)
     beliefs, totals = np.zeros_like(gains), np.ones(truth.shape)
     beliefs[0, :, 0] = 1
     for step in range(1, len(beliefs)):
@@ -134,17 +138,17 @@ def loss(weights, features, shortness, truth, weight):
         totals[step] = now.sum(axis=1)
         now /= totals[step][:, None]
     right = np.take_along_axis(beliefs, truth[..., None], 2)[..., 0] + 1e-9
-    by_score, by_belief, by_shortness = np.zeros_like(beliefs), np.zeros_like(beliefs[0]), 0.0
+    by_score, by_belief, by_cues = np.zeros_like(beliefs), np.zeros_like(beliefs[0]), 0.0
     for step in range(len(beliefs) - 1, 0, -1):
         by_belief[np.arange(truth.shape[1]), truth[step]] -= weight[step] / right[step]
         centred = by_belief - (by_belief * beliefs[step]).sum(axis=1, keepdims=True)
         by_score[step] = centred * beliefs[step]
         by_prior = centred * gains[step] / totals[step][:, None]
         by_belief = by_prior[:, :1] * endings[step]
-        by_shortness += np.tensordot(by_belief * beliefs[step - 1], shortness[step], 2)
+        by_cues += np.tensordot(by_belief * beliefs[step - 1], cues[step], 2)
         by_belief[:, :-1] += by_prior[:, 1:]
         by_belief[:, -1] += by_prior[:, -1]
-    gradient = np.append(by_score.astype(np.float32).ravel() @ flat, by_shortness)
+    gradient = np.append(by_score.astype(np.float32).ravel() @ flat, by_cues)
     value = -(np.log(right) * weight).sum() + RIDGE / 2 * weights @ weights
     return value, gradient + RIDGE * weights
 

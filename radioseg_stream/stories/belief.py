@@ -1,16 +1,19 @@
 """Where the current story began: a semi-Markov model, filtered forwards one unit at a time."""
 
 import json
+import math
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from radioseg_stream.stories.features import FEATURES, SHORTNESS, WINDOW, Matrix
+from radioseg_stream.stories.features import FEATURES, WINDOW, Table
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "data" / "boundary-weights.json"
-WEIGHT_NAMES = (*FEATURES, *SHORTNESS)
+WEIGHT_NAMES = (*FEATURES, "boundary_by_brevity", "short_story", "short_story_by_brevity")
+
+_BRIEF = 200  # morae
 
 Vector = NDArray[np.float64]
 
@@ -23,7 +26,13 @@ def shipped_weights() -> Vector:
 
 class Belief:
     def __init__(self, weights: Vector) -> None:
-        self._weights, self._short_story = np.split(weights, [len(FEATURES)])
+        self._weights = weights[: len(FEATURES)]
+        self._by_brevity, self._short, self._short_by_brevity = weights[len(FEATURES) :].tolist()
+        self._brief_share = 0.15  # of this station's recent stories
+        self.restart()
+
+    def restart(self) -> None:
+        """Forget the units so far, but not how brief the stories were."""
         # The chance that the current story began j units before the latest unit.
         self.starts = np.zeros(WINDOW + 1)
         # Row j: given that, the chance of a boundary k units before the latest unit.
@@ -31,15 +40,29 @@ class Belief:
         self._fresh = True
 
     @property
+    def brevity(self) -> float:
+        return math.sqrt(self._brief_share)
+
+    @property
     def boundaries(self) -> Vector:
         """The chance of a boundary k units before the latest unit, whatever came after it."""
         return np.asarray(self.starts.dot(self._history))
 
-    def feed(self, features: Matrix, shortness: Matrix, bonus: float = 0.0) -> None:
+    def story_ended(self, morae: int) -> None:
+        self._brief_share += 0.25 * ((morae < _BRIEF) - self._brief_share)
+
+    def fits(self, features: Table) -> Vector:
+        """For each unit, how well it fits each start of the story. The best fit is 1."""
+        scores = np.vecdot(features, self._weights)
+        return np.asarray(np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -60)))
+
+    def feed(self, fit: Vector, shortness: Table, bonus: float) -> None:
+        """`bonus` is added to the log odds of a boundary just before the unit."""
         if self._fresh:
             self.starts[0], self._fresh = 1, False
             return
-        ending = self.starts * np.exp(shortness.dot(self._short_story))
+        brevity = self.brevity
+        ending = self.starts * np.exp(shortness * (self._short + self._short_by_brevity * brevity))
         ended = sum(ending.tolist())
         history = np.zeros(self._history.shape)
         history[0, 0] = 1
@@ -48,11 +71,10 @@ class Belief:
         self._history = history
 
         starts = np.empty(WINDOW + 1)
-        starts[0], starts[1:] = ended, self.starts[:-1]
+        starts[0] = ended * math.exp(bonus + self._by_brevity * brevity)
+        starts[1:] = self.starts[:-1]
         starts[-1] += self.starts[-1]
-        scores = features.dot(self._weights)
-        scores[0] += bonus
-        starts *= np.exp(np.maximum(scores - max(scores.tolist()), -60))
+        starts *= fit
         self.starts = starts / sum(starts.tolist())
 
     def commit(self, lag: int) -> None:

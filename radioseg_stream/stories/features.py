@@ -3,9 +3,14 @@
 Each unit gives a matrix with a column for each of FEATURES. Row j stands for "the story began j
 units ago": row 0 for a boundary just before this unit, the last row for a story older than the
 window. The work does not depend on the stream's length.
+
+Units are taken many at a time, because NumPy's cost is in the calls. Every sum is made in the same
+order however many come together, so the results are the same to the last bit.
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +24,6 @@ from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 WINDOW = 20  # units
-_BRIEF = 200  # morae
 
 _COHESION = (
     *("shared_words", "shared_morae", "shared_words_by_age", "shared_morae_by_age"),
@@ -33,91 +37,87 @@ _IN_LEAD = (
 _AT_BOUNDARY = (
     *("boundary", "after_sentence", "after_misheard_ending", "after_wrap_up", "connective"),
     *("first_word", "first_unit_length", "long_pause", "pauses_tell"),
-    "boundary_by_brevity",
 )
 FEATURES = (*_COHESION, *_IN_LEAD, *_AT_BOUNDARY)
-SHORTNESS = ("short_story", "short_story_by_brevity")
 _LEAD_COLUMNS = slice(len(_COHESION), len(_COHESION) + len(_IN_LEAD))
-_UP_TO_AGE = np.triu(np.ones((WINDOW + 2, WINDOW), np.float32), -1)  # sums faster than cumsum
+_ROWS = np.arange(WINDOW + 1)
+_RUNNING_SUM = np.tri(WINDOW + 1, dtype=np.float32)  # faster than cumsum
 
-Matrix = NDArray[np.float32]
+Table = NDArray[np.float32]
+Spoken = tuple[ScoredUnit, float | None]  # with the pause before it, if known to have been silent
+
+
+class Evidence(NamedTuple):
+    """Each table has an entry for each unit, and in that a row for each start of the story."""
+
+    features: Table
+    shortness: Table  # of the story that a boundary just before the unit would end
+    topics: Table
+    news: Table
 
 
 class FeatureStream:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._pauses = PauseGauge()
-        # The number of the last unit in which each word, and each hashed run of morae, was heard.
-        self._word_seen = np.zeros(len(vocabulary.idf), np.int32)
-        self._gram_seen = np.zeros(grams.TABLE_SIZE, np.int32)
-        self._number = 0
-        self._brevity = 0.15  # the share of this station's recent stories that were brief
         self.restart()
-
-    def story_ended(self, morae: float) -> None:
-        self._brevity += 0.25 * ((morae < _BRIEF) - self._brevity)
 
     def restart(self) -> None:
         """Forget the units so far, but not the announcer's pauses."""
-        self._number += WINDOW + 1
-        self._previous: ScoredUnit | None = None
-        # Row j sums the latest j + 1 units.
-        self.tallies = np.zeros(
-            (WINDOW + 1, scorer.TALLY_SUMS + len(self._vocabulary.topics)), np.float32
-        )
-        self._meanings = np.zeros((WINDOW + 1, self._vocabulary.vectors.shape[1]), np.float32)
+        vocabulary = self._vocabulary
+        self._recent: list[ScoredUnit] = []
+        self._tallies = np.zeros((WINDOW + 1, scorer.TALLY_SUMS + len(vocabulary.topics)), "f4")
+        self._meanings = np.zeros((WINDOW + 1, vocabulary.vectors.shape[1]), np.float32)
         self._into_sentence = 0  # units since a sentence ended
-        self.topics, self.news = scorer.judge(self.tallies)
 
-    def feed(self, scored: ScoredUnit, pause: float | None) -> tuple[Matrix, Matrix]:
-        """The matrix, and for each of the previous unit's rows the SHORTNESS of that story."""
-        vocabulary = self._vocabulary
-        self._number += 1
-        story_morae, story_topics = scorer.length(self.tallies).copy(), self.topics[:-1]
-        meaning = np.add.reduce(vocabulary.vectors.take(scored.content, 0))
-        size = math.sqrt(min(len(scored.morae), 200) / 40)
-        age = np.log(story_morae[:-1] / 200 + 0.1)
-        overlaps = self._overlaps(scored)
-        earlier = self._meanings[:-1]
-        norms = np.sqrt(np.vecdot(earlier, earlier) * meaning.dot(meaning))
-        similar = earlier.dot(meaning) / (norms + 1e-6)
-        in_lead = slice(self._into_sentence + 1)  # where this would be the story's first sentence
-        self._into_sentence = 0 if scored.ends_sentence else self._into_sentence + 1
+    def feed(self, run: Sequence[Spoken]) -> Evidence:
+        vocabulary, units = self._vocabulary, [scored for scored, _ in run]
+        meanings = [np.add.reduce(vocabulary.vectors.take(unit.content, 0)) for unit in units]
+        self._meanings, story_meanings = _running_sums(self._meanings, meanings)
+        self._tallies, tallies = _running_sums(self._tallies, [unit.tally for unit in units])
+        topics, news = scorer.judge(tallies)
+        story_morae = scorer.length(tallies[:-1])
 
-        for sums, value in ((self.tallies, scored.tally), (self._meanings, meaning)):
-            sums[1:] = sums[:-1] + value
-            sums[0] = value
-        self.topics, self.news = scorer.judge(self.tallies)
+        size = np.array([[_size(unit)] for unit in units], np.float32)
+        age = np.log(story_morae[:, :-1] / 200 + 0.1)
+        words, morae = self._overlaps(units)
+        meaning, earlier = story_meanings[1:, :1], story_meanings[:-1, :-1]
+        norms = np.sqrt(np.vecdot(earlier, earlier) * np.vecdot(meaning, meaning))
+        similar = np.vecdot(earlier, meaning) / (norms + 1e-6)
+        agreement = np.vecdot(topics[:-1, :-1], topics[1:, :1]) * len(vocabulary.topics)
+        cohesion = (
+            *(words, morae, words * age, morae * age, size, age, size * age, size * similar),
+            *(np.log(agreement + 1e-3), np.minimum(morae, 0.7)),
+        )
+        features = np.zeros((len(run), WINDOW + 1, len(FEATURES)), np.float32)
+        for column, values in enumerate(cohesion):
+            features[:, 1:, column] = values
+        for matrix, (unit, pause), is_news in zip(features, run, news[1:, 0].tolist(), strict=True):
+            # In these rows it would be part of the story's first sentence.
+            matrix[: self._into_sentence + 1, _LEAD_COLUMNS] = self._lead_cues(unit, is_news)
+            self._into_sentence = 0 if unit.ends_sentence else self._into_sentence + 1
+            if self._recent:
+                cues = self._boundary_cues(self._recent[-1], unit, pause)
+                matrix[0, _LEAD_COLUMNS.stop :] = cues
+            self._recent.append(unit)
+        del self._recent[:-WINDOW]
+        return Evidence(features, np.exp(story_morae / -150), topics[1:], news[1:])
 
-        matrix = np.zeros((WINDOW + 1, len(FEATURES)), np.float32)
-        goes_on = matrix[1:].T
-        goes_on[0:2], goes_on[2:4] = overlaps, overlaps * age
-        goes_on[4], goes_on[5], goes_on[6], goes_on[7] = size, age, size * age, size * similar
-        goes_on[8] = np.log(story_topics.dot(self.topics[0]) * len(vocabulary.topics) + 1e-3)
-        goes_on[9] = np.minimum(overlaps[1], 0.7)
-        matrix[in_lead, _LEAD_COLUMNS] = self._lead_cues(scored, size)
-        if self._previous is not None:
-            matrix[0, _LEAD_COLUMNS.stop :] = self._boundary_cues(
-                self._previous, scored, size, pause
-            )
-        self._previous = scored
-        short = np.exp(story_morae / -150)
-        return matrix, np.array((short, short * math.sqrt(self._brevity)), np.float32).T
+    def _overlaps(self, new: list[ScoredUnit]) -> tuple[Table, Table]:
+        """In words, and in runs of morae."""
+        vocabulary, units = self._vocabulary, self._recent + new
+        places = np.arange(len(units))
+        words = np.concatenate([unit.content for unit in units])
+        word_places = places.repeat([len(unit.content) for unit in units])
+        mora_places = places.repeat([len(unit.folded) for unit in units])
+        inside = mora_places[:-2] == mora_places[2:]
+        runs = grams.gram_slots("".join([unit.folded for unit in units]))[inside]
+        return (
+            _shared(words, word_places, len(units), vocabulary.rarity)[-len(new) :],
+            _shared(runs, mora_places[2:][inside], len(units), vocabulary.gram_rarity)[-len(new) :],
+        )
 
-    def _overlaps(self, scored: ScoredUnit) -> Matrix:
-        """How much rare matter the unit shares with the last 1, 2, ... WINDOW units."""
-        vocabulary = self._vocabulary
-        by_age = np.empty((2, WINDOW + 2), np.float32)
-        for row, items, seen, rarity in (
-            (0, scored.content, self._word_seen, vocabulary.rarity),
-            (1, grams.gram_slots(scored.folded), self._gram_seen, vocabulary.gram_rarity),
-        ):
-            ages = np.minimum(self._number - seen[items], WINDOW + 1)
-            seen[items] = self._number
-            by_age[row] = np.bincount(ages, rarity[items], WINDOW + 2)
-        return np.asarray(np.log1p(by_age.dot(_UP_TO_AGE)))
-
-    def _lead_cues(self, scored: ScoredUnit, size: float) -> tuple[float, ...]:
+    def _lead_cues(self, scored: ScoredUnit, news: float) -> tuple[float, ...]:
         vocabulary, folded, tail = self._vocabulary, scored.folded, scored.folded[-14:]
         return (
             sum([vocabulary.lead_odds[word] for word in set(scored.known)]) / 3,
@@ -125,14 +125,14 @@ class FeatureStream:
             bool(phrases.QUOTE.search(folded)),
             bool(phrases.TIME_OF_DAY.search(folded)),
             math.log1p([vocabulary.kinds[word] for word in scored.known].count(Kind.NUMBER)),
-            size,
+            _size(scored),
             bool(phrases.HEARSAY.search(tail) or phrases.WRAP_UP.search(tail)),
             bool(phrases.PAST.search(tail)),
-            size * self.news[0],
+            _size(scored) * news,
         )
 
     def _boundary_cues(
-        self, previous: ScoredUnit, scored: ScoredUnit, size: float, pause: float | None
+        self, previous: ScoredUnit, scored: ScoredUnit, pause: float | None
     ) -> tuple[float, ...]:
         first = scored.spans[0][2]
         return (
@@ -142,7 +142,33 @@ class FeatureStream:
             bool(phrases.WRAP_UP.search(previous.folded[-14:])),
             bool(phrases.CONNECTIVE.match(scored.folded)),
             0.0 if first == UNKNOWN else self._vocabulary.first_word_odds[first],
-            size,
+            _size(scored),
             *self._pauses.feed(pause, previous.ends_sentence),
-            math.sqrt(self._brevity),
         )
+
+
+def _size(scored: ScoredUnit) -> float:
+    return math.sqrt(min(len(scored.morae), 200) / 40)
+
+
+def _running_sums(recent: Table, new: list[Table]) -> tuple[Table, Table]:
+    """The rows to keep as `recent`; and, before the new rows and after each, the sums of the
+    latest 1, 2, ... WINDOW + 1 rows.
+    """
+    rows = np.concatenate([recent, new])
+    latest_first = np.arange(WINDOW, len(rows))[:, None] - _ROWS
+    return rows[len(new) :], _RUNNING_SUM @ rows.take(latest_first, 0)
+
+
+def _shared(items: NDArray[np.intp], places: NDArray[np.intp], units: int, rarity: Table) -> Table:
+    """How much rare matter each unit shares with the 1, 2, ... WINDOW units before it.
+
+    Sorted by item and then by unit, each use of an item follows the use before it.
+    """
+    stride = units + WINDOW
+    keys, uses = np.unique(items * stride + places, return_counts=True)
+    ages = np.minimum(np.diff(keys, prepend=-stride), WINDOW + 1)
+    items, places = np.divmod(keys, stride)
+    cells = places * (WINDOW + 1) + ages - 1
+    by_age = np.bincount(cells, rarity[items] * uses, units * (WINDOW + 1)).reshape(units, -1)
+    return np.asarray(np.log1p(by_age[:, :-1].cumsum(axis=1)), np.float32)

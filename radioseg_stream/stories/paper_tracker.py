@@ -1,6 +1,9 @@
 """The paper's method: every unit gets a topic of its own, and a change of topic is a boundary."""
 
+from collections.abc import Iterator, Sequence
+
 from radioseg_stream.events import BoundaryEvent, Event
+from radioseg_stream.stories.features import Spoken
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.stories.tracker import unit_event
 from radioseg_stream.topics import paper
@@ -14,7 +17,10 @@ class PaperTracker:
         self._story: Summary | None = None
         self._topic: str | None = None
 
-    def feed(self, scored: ScoredUnit, pause: float | None) -> list[Event]:
+    def feed(self, run: Sequence[Spoken]) -> Iterator[list[Event]]:
+        return (self._unit(scored) for scored, _ in run)
+
+    def _unit(self, scored: ScoredUnit) -> list[Event]:
         vocabulary = self._vocabulary
         lexicon, nouns = vocabulary.paper_lexicon
         spans = paper.longest_candidates(lexicon.candidates(scored.morae))

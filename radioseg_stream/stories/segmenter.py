@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from radioseg_stream.events import AlertEvent, DeadAirEvent, Event, GapEvent
+from radioseg_stream.stories.features import Spoken
 from radioseg_stream.stories.tracker import Tracker
 from radioseg_stream.stories.watch import WatchList
 from radioseg_stream.topics.scorer import ScoredUnit, score
@@ -10,6 +11,8 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Loss, Silence, Tick, Unit
 
 Heard = Unit | Tick | Loss | Silence
+
+_LONGEST_RUN = 64  # units; the tables of a longer one fall out of the CPU's caches
 
 
 class Segmenter:
@@ -20,17 +23,16 @@ class Segmenter:
         self._close_after = close_after
         self._last_speech: float | None = None  # while a story may be open
         self._unbroken = False  # whether nothing but a pause has followed it
+        self._run: list[Spoken] = []  # for the tracker, which is faster with many units at a time
         self.time = 0.0
 
     def feed_all(self, items: Iterable[Heard]) -> list[Event]:
-        """Scoring every unit before tracking any keeps each stage in the CPU's caches."""
-        scored = [score(i, self._vocabulary) if isinstance(i, Unit) else i for i in items]
-        return [event for item in scored for event in self._feed(item)]
+        return [event for item in items for event in self._feed(item)] + self._track()
 
-    def _feed(self, item: ScoredUnit | Tick | Loss | Silence) -> list[Event]:
+    def _feed(self, item: Heard) -> list[Event]:
         match item:
-            case ScoredUnit():
-                return self._advance(item.unit.start) + self._unit(item)
+            case Unit():
+                return self._advance(item.start) + self._unit(score(item, self._vocabulary))
             case Tick():
                 return self._advance(item.time)
             case Loss():
@@ -38,17 +40,17 @@ class Segmenter:
                 gap = GapEvent(
                     start=round(item.start, 3), end=round(item.end, 3), reason=item.reason
                 )
-                return [gap, *self._advance(item.end)]
+                return [*self._track(), gap, *self._advance(item.end)]
             case Silence():
                 end = None if item.end is None else round(item.end, 3)
-                return [DeadAirEvent(start=round(item.start, 3), end=end)]
+                return [*self._track(), DeadAirEvent(start=round(item.start, 3), end=end)]
 
     def flush(self) -> list[Event]:
         if self._last_speech is None:
             return []
         now = min(self.time, self._last_speech + self._close_after)
         self._last_speech = None
-        return self._tracker.close(now)
+        return self._track() + self._tracker.close(now)
 
     def _advance(self, time: float) -> list[Event]:
         self.time = max(self.time, time)
@@ -66,9 +68,19 @@ class Segmenter:
         if self._unbroken and self._last_speech is not None:
             pause = unit.start - self._last_speech
         self._last_speech, self._unbroken = unit.end, True
-        events = self._tracker.feed(scored, pause)
-        if words := self._watch.find(scored):
-            text = unit.text or self._vocabulary.speller.spell(scored.morae, None)
-            start, end = round(unit.start, 3), round(unit.end, 3)
-            events[1:1] = [AlertEvent(start=start, end=end, word=word, text=text) for word in words]
+        self._run.append((scored, pause))
+        return self._track() if len(self._run) == _LONGEST_RUN else []
+
+    def _track(self) -> list[Event]:
+        run, self._run, events = self._run, [], []
+        for (scored, _), (unit_event, *others) in zip(run, self._tracker.feed(run), strict=True):
+            events += [unit_event, *self._alerts(scored), *others]
         return events
+
+    def _alerts(self, scored: ScoredUnit) -> list[Event]:
+        if not (words := self._watch.find(scored)):
+            return []
+        unit = scored.unit
+        text = unit.text or self._vocabulary.speller.spell(scored.morae, None)
+        start, end = round(unit.start, 3), round(unit.end, 3)
+        return [AlertEvent(start=start, end=end, word=word, text=text) for word in words]

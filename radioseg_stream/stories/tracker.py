@@ -11,13 +11,17 @@ once. After silence, an opening or a sign-off it waits until the speech has a to
 
 import math
 from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Protocol
+
+import numpy as np
 
 from radioseg_stream.events import BoundaryEvent, Event, UnitEvent
 from radioseg_stream.japanese import phrases
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.stories.belief import Belief, Vector, shipped_weights
-from radioseg_stream.stories.features import WINDOW, FeatureStream
+from radioseg_stream.stories.features import WINDOW, FeatureStream, Spoken, Table
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -30,8 +34,8 @@ _SHOWN_WORDS = 5
 
 
 class Tracker(Protocol):
-    def feed(self, scored: ScoredUnit, pause: float | None) -> list[Event]:
-        """`pause` is the time since the last unit, if it is known to have been silent."""
+    def feed(self, run: Sequence[Spoken]) -> Iterator[list[Event]]:
+        """For each unit its own event, and then those that it brings about."""
 
     def close(self, now: float) -> list[Event]:
         """End the open story. Whatever comes next starts afresh."""
@@ -58,30 +62,43 @@ class StoryTracker:
     ) -> None:
         self._vocabulary = vocabulary
         self._patience = patience
-        self._weights = shipped_weights() if weights is None else weights
+        self._belief = Belief(shipped_weights() if weights is None else weights)
         self._features = FeatureStream(vocabulary)
         self._restart()
 
     def _restart(self) -> None:
         self._features.restart()
-        self._belief = Belief(self._weights)
+        self._belief.restart()
+        self._topics = self._news = np.empty(0, np.float32)  # for each start of the story
         self._pending: deque[ScoredUnit] = deque()
         self._story: Summary | None = None  # once announced
         self._announcing = False  # whether the last unit said that the next story follows
 
-    def feed(self, scored: ScoredUnit, pause: float | None) -> list[Event]:
+    def feed(self, run: Sequence[Spoken]) -> Iterator[list[Event]]:
+        for framing, group in groupby(run, key=lambda spoken: phrases.is_frame(spoken[0].folded)):
+            if framing:
+                yield from (self._frame(scored) for scored, _ in group)
+                continue
+            speech = list(group)
+            features, shortness, topics, news = self._features.feed(speech)
+            for at, fit in enumerate(self._belief.fits(features)):
+                self._topics, self._news = topics[at], news[at]
+                yield self._unit(speech[at][0], fit, shortness[at])
+
+    def _frame(self, scored: ScoredUnit) -> list[Event]:
+        scores = dict.fromkeys(self._vocabulary.topics, 0.0)
+        return [unit_event(scored, None, scores, {}), *self.close(scored.unit.end)]
+
+    def _unit(self, scored: ScoredUnit, fit: Vector, shortness: Table) -> list[Event]:
         now, names = scored.unit.end, self._vocabulary.topics
-        if phrases.is_frame(scored.folded):
-            return [unit_event(scored, None, dict.fromkeys(names, 0.0), {}), *self.close(now)]
         announces = phrases.NEXT_ITEM.match(scored.folded) is not None
         bonus = _NEXT_ITEM_BONUS * (announces - self._announcing)
         self._announcing = announces and len(scored.morae) < 20
-        self._belief.feed(*self._features.feed(scored, pause), bonus)
+        self._belief.feed(fit, shortness, bonus)
         self._pending.append(scored)
         events = self._decide(now, final=False)
 
-        starts = self._belief.starts
-        chances = (starts * self._features.news).dot(self._features.topics).tolist()
+        chances = (self._belief.starts * self._news).dot(self._topics).tolist()
         news = sum(chances)
         topic = names[chances.index(max(chances))] if news >= 0.5 else None
         if self._story is None and topic is not None and self._heard_enough():
@@ -111,11 +128,11 @@ class StoryTracker:
             self._settle(len(pending) - 1 - lag)
             if self._story is not None:
                 closed = self._story.event(self._story.topic())
-                self._features.story_ended(self._story.morae)
+                self._belief.story_ended(self._story.morae)
                 self._story = Summary(self._vocabulary)
                 topic = None
-                if self._features.news[lag] >= 0.5:
-                    topic = self._vocabulary.topics[int(self._features.topics[lag].argmax())]
+                if self._news[lag] >= 0.5:
+                    topic = self._vocabulary.topics[int(self._topics[lag].argmax())]
                 events += [closed, self._boundary(now, closed.topic, topic, chance)]
             self._belief.commit(lag)
             chances = self._belief.boundaries.tolist()

@@ -79,7 +79,7 @@ def load_model(path: Path | None = None) -> TopicModel:
                     f"{path} has model format {parts['version']}, newer than this release reads "
                     f"({FORMAT_VERSION}); upgrade radioseg"
                 )
-            parts |= dict(arrays)
+            parts |= {name: arrays[name] for name in arrays if name != "header"}
         parts["language"] = Language(**{f.name: parts[f.name] for f in fields(Language)})
         parts["user_words"] = [UserWord(*word) for word in parts["user_words"]]
         model = TopicModel(**{f.name: parts[f.name] for f in fields(TopicModel)})

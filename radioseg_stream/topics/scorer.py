@@ -69,23 +69,23 @@ def length(tallies: Tally) -> Tally:
 
 
 def judge(tallies: Tally) -> tuple[Tally, Tally]:
-    """For each row of tallies, the chance of each topic if it is news, and the chance that it is.
+    """For each tally, the chance of each topic if it is news, and the chance that it is.
 
     News leans towards some topic, is dense in familiar nouns and is free of small talk. A high
     decoding cost means that phonemes were misheard, which thins the nouns out and is allowed for,
     up to the point where nothing is left but noise.
     """
-    strengths = tallies.T[_TOPICS].copy()  # NumPy is quicker with a row for each topic
-    strengths /= np.sqrt(tallies[:, _MASS] + _PRIOR_MASS)
+    sums = np.moveaxis(tallies, -1, 0).copy()  # NumPy is quicker with a row for each topic
+    strengths = sums[_TOPICS] / np.sqrt(sums[_MASS] + _PRIOR_MASS)
     strongest = np.maximum.reduce(strengths)
     strengths -= strongest
     chances = np.exp(_SHARPNESS * strengths)
     chances /= np.add.reduce(chances)
     leaning = np.add.reduce(strengths) / -len(strengths)
-    morae = tallies[:, _MORAE] + 4
-    by_cost = np.interp(tallies[:, _COST] / morae, *_NEWS_BY_COST).astype(np.float32)
-    news = np.minimum(leaning + tallies[:, _STYLE] / morae + by_cost, 4 * leaning - 0.6)
-    return chances.T, 0.5 + 0.5 * np.tanh(3 * news)
+    morae = sums[_MORAE] + 4
+    by_cost = np.interp(sums[_COST] / morae, *_NEWS_BY_COST).astype(np.float32)
+    news = np.minimum(leaning + sums[_STYLE] / morae + by_cost, 4 * leaning - 0.6)
+    return np.moveaxis(chances, 0, -1).copy(), 0.5 + 0.5 * np.tanh(3 * news)
 
 
 def with_damped_repeats(tally: Tally, counts: dict[int, int], vocabulary: Vocabulary) -> Tally:

@@ -80,7 +80,7 @@ class Vocabulary:
         self.first_word_odds: list[float] = language.lead_odds[:, 1].tolist()
         scale = self.rarity[:, None] / np.float32(127)
         self.vectors = np.multiply(language.vectors, scale, order="C")  # read a row at a time
-        self.gram_rarity = language.gram_rarity / np.float32(255)
+        self.gram_rarity = np.asarray(language.gram_rarity / np.float32(255), np.float32)
 
     @cached_property
     def speller(self) -> Speller:

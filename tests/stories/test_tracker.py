@@ -9,7 +9,7 @@ from radioseg_stream import Engine, Settings
 from radioseg_stream.japanese.morae import CONSONANTS, VOWELS
 from radioseg_stream.stories.pauses import PauseGauge
 from radioseg_stream.stories.summary import HEADLINE_LENGTH
-from radioseg_stream.units import Loss, Tick, Unit
+from radioseg_stream.units import Loss, Silence, Tick, Unit
 from tests.support import (
     BANK,
     BASEBALL,
@@ -156,3 +156,25 @@ def test_the_promises_to_subscribers_hold_for_any_stream(engine, said):
         assert 0 <= boundary.decided_at - boundary.time <= 45.001
         assert 0.5 <= boundary.confidence <= 1
         last_end = story.end
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_events_do_not_depend_on_how_many_items_come_at_once(method):
+    engine, generator = Engine(Settings(method=method, watch=("地震",))), random.Random(1)
+    items, time = [], 0.0
+    for count in range(300):
+        start, time = time + 0.8, time + generator.uniform(1, 8)
+        if count < 100:  # unbroken, for longer than the tracker takes at a time
+            items.append(Unit(start, time, text=generator.choice(LONG_STORY)))
+        elif generator.random() < 0.8:
+            items.append(Unit(start, time, text=generator.choice(SENTENCES)))
+        else:
+            items.append(
+                generator.choice([Tick(time), Loss(start, time, "x"), Silence(start, time)])
+            )
+    whole = segment(engine, items)
+    assert {e.type for e in whole} == {"unit", "boundary", "story", "alert", "gap", "dead_air"}
+    for size in (1, 7):
+        segmenter = engine.segmenter()
+        parts = [segmenter.feed_all(items[at : at + size]) for at in range(0, len(items), size)]
+        assert [event for part in parts for event in part] + segmenter.flush() == whole
