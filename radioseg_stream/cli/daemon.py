@@ -97,14 +97,14 @@ class _Printer:
         self._dropping = False
 
     def __call__(self, event: Event) -> None:
-        from radioseg_stream.logs import log
-
         if isinstance(event, HeartbeatEvent):
             return
         full = self._lines.qsize() >= _MOST_UNPRINTED
         if not full:
             self._lines.put(event)
         elif not self._dropping:
+            from radioseg_stream.logs import log
+
             log.warning("standard output is not read; skipping", seq=event.seq)
         self._dropping = full
 
