@@ -92,9 +92,10 @@ def compare(kind, paths, name):
 
     ours = part("ours_live") if kind == "live" else measure(*whole, cpus=1)
     figures = {"cpu_per_second": ours.cpu / seconds, "peak_mb": ours.peak_mb}
-    if kind == "cores":
-        two = measure(*whole, cpus=2)
-        report(kind, ratio=two.wall / ours.wall, **figures, two_cores=two._asdict())
+    if kind == "cores":  # in the order 1, 2, 2, 1, so that a drift in the machine's speed cancels
+        two, two_again, one_again = (measure(*whole, cpus=cpus) for cpus in (2, 2, 1))
+        ratio = (two.wall + two_again.wall) / (ours.wall + one_again.wall)
+        report(kind, ratio=ratio, **figures, two_cores=two._asdict())
     else:
         peer = part("peer_default" if kind == "live" else "peer_batched")
         report(kind, ratio=ours.cpu / peer.cpu, **figures, peer_cpu_per_second=peer.cpu / seconds)
