@@ -66,19 +66,22 @@ class FeatureStream:
         """Forget the units so far, but not the announcer's pauses."""
         vocabulary = self._vocabulary
         self._recent: list[ScoredUnit] = []
-        self._tallies = np.zeros((WINDOW + 1, scorer.TALLY_SUMS + len(vocabulary.topics)), "f4")
-        self._meanings = np.zeros((WINDOW + 1, vocabulary.vectors.shape[1]), np.float32)
+        columns = scorer.TALLY_SUMS + len(vocabulary.topics)
+        self._recent_tallies = np.zeros((WINDOW + 1, columns), np.float32)
+        self._recent_meanings = np.zeros((WINDOW + 1, vocabulary.vectors.shape[1]), np.float32)
         self._into_sentence = 0  # units since a sentence ended
 
     def feed(self, run: Sequence[Spoken]) -> Evidence:
         vocabulary, units = self._vocabulary, [scored for scored, _ in run]
         meanings = [np.add.reduce(vocabulary.vectors.take(unit.content, 0)) for unit in units]
-        self._meanings, story_meanings = _running_sums(self._meanings, meanings)
-        self._tallies, tallies = _running_sums(self._tallies, [unit.tally for unit in units])
-        topics, news = scorer.judge(tallies)
-        story_morae = scorer.length(tallies[:-1])
+        tallies = [unit.tally for unit in units]
+        self._recent_meanings, story_meanings = _running_sums(self._recent_meanings, meanings)
+        self._recent_tallies, story_tallies = _running_sums(self._recent_tallies, tallies)
+        topics, news = scorer.judge(story_tallies)
+        story_morae = scorer.length(story_tallies[:-1])
 
-        size = np.array([[_size(unit)] for unit in units], np.float32)
+        sizes = [math.sqrt(min(len(unit.morae), 200) / 40) for unit in units]
+        size = np.array(sizes, np.float32)[:, None]
         age = np.log(story_morae[:, :-1] / 200 + 0.1)
         words, morae = self._overlaps(units)
         meaning, earlier = story_meanings[1:, :1], story_meanings[:-1, :-1]
@@ -92,13 +95,14 @@ class FeatureStream:
         features = np.zeros((len(run), WINDOW + 1, len(FEATURES)), np.float32)
         for column, values in enumerate(cohesion):
             features[:, 1:, column] = values
-        for matrix, (unit, pause), is_news in zip(features, run, news[1:, 0].tolist(), strict=True):
-            # In these rows it would be part of the story's first sentence.
-            matrix[: self._into_sentence + 1, _LEAD_COLUMNS] = self._lead_cues(unit, is_news)
+        for at, (unit, pause) in enumerate(run):
+            in_lead = slice(self._into_sentence + 1)  # where it is in the story's first sentence
+            cues = self._lead_cues(unit, sizes[at], news.item(at + 1, 0))
+            features[at, in_lead, _LEAD_COLUMNS] = cues
             self._into_sentence = 0 if unit.ends_sentence else self._into_sentence + 1
             if self._recent:
-                cues = self._boundary_cues(self._recent[-1], unit, pause)
-                matrix[0, _LEAD_COLUMNS.stop :] = cues
+                cues = self._boundary_cues(self._recent[-1], unit, sizes[at], pause)
+                features[at, 0, _LEAD_COLUMNS.stop :] = cues
             self._recent.append(unit)
         del self._recent[:-WINDOW]
         return Evidence(features, np.exp(story_morae / -150), topics[1:], news[1:])
@@ -117,7 +121,7 @@ class FeatureStream:
             _shared(runs, mora_places[2:][inside], len(units), vocabulary.gram_rarity)[-len(new) :],
         )
 
-    def _lead_cues(self, scored: ScoredUnit, news: float) -> tuple[float, ...]:
+    def _lead_cues(self, scored: ScoredUnit, size: float, news: float) -> tuple[float, ...]:
         vocabulary, folded, tail = self._vocabulary, scored.folded, scored.folded[-14:]
         return (
             sum([vocabulary.lead_odds[word] for word in set(scored.known)]) / 3,
@@ -125,14 +129,14 @@ class FeatureStream:
             bool(phrases.QUOTE.search(folded)),
             bool(phrases.TIME_OF_DAY.search(folded)),
             math.log1p([vocabulary.kinds[word] for word in scored.known].count(Kind.NUMBER)),
-            _size(scored),
+            size,
             bool(phrases.HEARSAY.search(tail) or phrases.WRAP_UP.search(tail)),
             bool(phrases.PAST.search(tail)),
-            _size(scored) * news,
+            size * news,
         )
 
     def _boundary_cues(
-        self, previous: ScoredUnit, scored: ScoredUnit, pause: float | None
+        self, previous: ScoredUnit, scored: ScoredUnit, size: float, pause: float | None
     ) -> tuple[float, ...]:
         first = scored.spans[0][2]
         return (
@@ -142,13 +146,9 @@ class FeatureStream:
             bool(phrases.WRAP_UP.search(previous.folded[-14:])),
             bool(phrases.CONNECTIVE.match(scored.folded)),
             0.0 if first == UNKNOWN else self._vocabulary.first_word_odds[first],
-            _size(scored),
+            size,
             *self._pauses.feed(pause, previous.ends_sentence),
         )
-
-
-def _size(scored: ScoredUnit) -> float:
-    return math.sqrt(min(len(scored.morae), 200) / 40)
 
 
 def _running_sums(recent: Table, new: list[Table]) -> tuple[Table, Table]:

@@ -12,7 +12,7 @@ from radioseg_stream.units import Loss, Silence, Tick, Unit
 
 Heard = Unit | Tick | Loss | Silence
 
-_LONGEST_RUN = 64  # units; the tables of a longer one fall out of the CPU's caches
+_LONGEST_RUN = 64  # units; it bounds the memory that the tracker's tables take
 
 
 class Segmenter:
