@@ -13,6 +13,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
 
 # make model CORPUS=wikinews-ja.jsonl
 model: .venv/.product

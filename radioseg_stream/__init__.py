@@ -28,7 +28,7 @@ from radioseg_stream.events import (
 if TYPE_CHECKING:
     from radioseg_stream.pipeline.engine import Engine
     from radioseg_stream.pipeline.replay import replay
-    from radioseg_stream.recognition.pool import Recogniser
+    from radioseg_stream.recognition.protocol import Recogniser, Transcript
     from radioseg_stream.settings import Settings
     from radioseg_stream.transport.client import subscribe
 
@@ -46,6 +46,7 @@ __all__ = [
     "Recogniser",
     "Settings",
     "StoryEvent",
+    "Transcript",
     "UnitEvent",
     "replay",
     "subscribe",
@@ -55,7 +56,8 @@ __all__ = [
 # Loaded on first use, so that a subscriber pays for nothing else.
 _HOMES = {
     "Engine": "pipeline.engine",
-    "Recogniser": "recognition.pool",
+    "Recogniser": "recognition.protocol",
+    "Transcript": "recognition.protocol",
     "Settings": "settings",
     "replay": "pipeline.replay",
     "subscribe": "transport.client",

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from functools import cache
+from hashlib import blake2b
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from radioseg_stream.errors import RadiosegError
@@ -46,6 +47,7 @@ class BoundaryEvent(_Envelope):
     from_topic: str | None
     to_topic: str | None
     confidence: float
+    story: str = ""  # the id of the story that it opens
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,11 +55,13 @@ class StoryEvent(_Envelope):
     """A story has closed."""
 
     type: Literal["story"] = "story"
+    id: str = ""
     start: float
     end: float
     topic: str | None
     headline: str
     keywords: list[str]
+    text: str | None = None
     clip: str | None = None
 
 
@@ -149,6 +153,11 @@ _encode = json.JSONEncoder(ensure_ascii=False, default=vars, allow_nan=False).en
 
 class NotAnEventError(RadiosegError):
     pass
+
+
+def story_id(origin: str, start: float) -> str:
+    """`origin` tells one run of one station, or one recording, from every other."""
+    return blake2b(f"{origin}/{start:.3f}".encode(errors="replace"), digest_size=10).hexdigest()
 
 
 def to_json(event: Event) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -35,6 +35,9 @@ def atomic_path(path: Path, *, overwrite: bool) -> Iterator[Path]:
         raise RadiosegError(f"cannot write {path}: {reason(error)}") from error
 
 
-def write_text(path: Path, text: str, *, overwrite: bool, encoding: str = "utf-8") -> None:
-    with atomic_path(path, overwrite=overwrite) as scratch:
-        scratch.write_text(text, encoding=encoding, newline="")
+def write_text(path: Path, text: str | Iterable[str], *, overwrite: bool) -> None:
+    with (
+        atomic_path(path, overwrite=overwrite) as scratch,
+        scratch.open("w", encoding="utf-8", newline="") as file,
+    ):
+        file.writelines([text] if isinstance(text, str) else text)

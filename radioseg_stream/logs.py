@@ -11,7 +11,7 @@ from typing import Any
 
 import structlog
 
-from radioseg_stream.outputs.plain import one_line
+from radioseg_stream.plain import one_line
 
 
 class _StandardError:

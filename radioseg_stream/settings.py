@@ -2,11 +2,19 @@
 
 import difflib
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from radioseg_stream.errors import RadiosegError
+
+Format = Literal[
+    "audio", "pcm", "jsonl", "labels", "julius", "phonemes", "text", "subtitles", "whisper"
+]
+
+
+class Flag(str):
+    """Annotates a field whose option is not named after it."""
 
 
 class Validated(BaseModel):
@@ -29,22 +37,79 @@ class Validated(BaseModel):
             raise RadiosegError(where + "; ".join(problems)) from None
 
 
-def _keys() -> set[str]:
-    kinds = Validated.__subclasses__()
-    return {key for kind in (*kinds, *Settings.__subclasses__()) for key in kind.model_fields}
+def _keys(kind: type[Validated] = Validated) -> set[str]:
+    return set(kind.model_fields).union(*map(_keys, kind.__subclasses__()))
 
 
 class Settings(Validated):
-    """docs/reference.md describes each one."""
+    """What shapes the events of any input. A field with a description is also an option."""
 
-    model: Path | None = None
-    method: Literal["default", "paper"] = "default"
-    words: Path | None = None
-    watch: tuple[str, ...] = Field(default=(), max_length=1000)
-    pause: float = Field(default=0.5, ge=0.1, le=10)
-    patience: float = Field(default=25.0, ge=0, le=40)
-    close_after: float = Field(default=15.0, ge=1)
-    vad: Literal["silero", "webrtc"] = "silero"
-    recogniser: str = Field(default="openai/whisper-small", min_length=1)
-    device: str = "cpu"
-    threads: int | None = Field(default=None, ge=1, le=1024)
+    model: Path | None = Field(default=None, description="A topic model made by `radioseg train`.")
+    method: Literal["default", "paper"] = Field(
+        default="default", description="default, or paper for that of Suzuki et al."
+    )
+    words: Path | None = Field(
+        default=None, description="A CSV file of your own words, readings and aliases."
+    )
+    watch: tuple[str, ...] = Field(
+        default=(), max_length=1000, description="Raise an alert on this word."
+    )
+    pause: float = Field(
+        default=0.5, ge=0.1, le=10, description="Seconds of silence that end a unit."
+    )
+    patience: float = Field(
+        default=25.0, ge=0, le=40, description="Seconds that a doubtful boundary may wait, 0 to 40."
+    )
+    close_after: float = Field(
+        default=15.0, ge=1, description="Seconds without speech that close a story."
+    )
+    vad: Literal["silero", "webrtc"] = Field(
+        default="silero", description="The voice detector: silero or webrtc."
+    )
+    recogniser: str = Field(
+        default="openai/whisper-small",
+        min_length=1,
+        description="A Whisper model on the hub, or a folder.",
+    )
+    device: str = Field(default="cpu", description="cpu or cuda.")
+    threads: int | None = Field(
+        default=None,
+        ge=1,
+        le=1024,
+        description="Recogniser workers. By default, one to a usable CPU.",
+    )
+
+
+class Signal(Validated):
+    """What an input cannot say about itself."""
+
+    encoding: str | None = Field(
+        default=None, description="The encoding of text input, such as cp932."
+    )
+    channel: int | None = Field(
+        default=None, ge=1, description="Use only this audio channel, counting from 1."
+    )
+    rate: int | None = Field(
+        default=None,
+        ge=4000,
+        le=768_000,
+        description="Read raw PCM (16-bit, mono) at this sample rate.",
+    )
+
+
+class InputOptions(Signal):
+    format: Format | None = Field(
+        default=None, description=f"One of {', '.join(get_args(Format))}."
+    )
+
+
+class Access(Validated):
+    """Who may connect to the sockets."""
+
+    key: Path | None = Field(
+        default=None, description="Your own .key_secret file, from `radioseg keygen`."
+    )
+    clients: Annotated[tuple[Path, ...], Flag("--client")] = Field(
+        default=(), description="An allowed client's .key file, or a folder of them."
+    )
+    insecure: bool = Field(default=False, description="Serve other machines without keys.")

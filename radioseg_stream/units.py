@@ -57,6 +57,9 @@ class Silence:
     end: float | None = None
 
 
+Mark = Tick | Loss | Silence  # what a stream holds besides speech
+
+
 @dataclass(frozen=True, slots=True)
 class Outage:
     """From an audio source: it is down, and has been for `seconds`. A Skip will follow."""

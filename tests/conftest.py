@@ -7,9 +7,9 @@ import pytest
 from hypothesis import settings
 
 from radioseg_stream import Engine, Settings
+from radioseg_stream.audio.files import samples_of
 from radioseg_stream.demo import voice
-from radioseg_stream.outputs.clips import samples_of
-from radioseg_stream.sources.recordings import InputOptions
+from radioseg_stream.settings import InputOptions
 from tests.support import (
     COMMAND,
     FAST,

@@ -12,6 +12,7 @@ import av
 import numpy as np
 import pytest
 
+from radioseg_stream import Transcript
 from radioseg_stream.demo import BULLETIN
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.japanese.reading import reading_of
@@ -136,10 +137,7 @@ class Stopwatch:
     def __init__(self, delay=0.0):
         self.delay, self.batches = delay, []
 
-    def encode(self, samples):
-        time.sleep(self.delay)
-        return len(samples)
-
-    def decode(self, batch):
-        self.batches.append(list(batch))
-        return [f"地震の揺れは{length}回でした。" for length in batch]
+    def transcribe(self, clips):
+        time.sleep(self.delay * len(clips))
+        self.batches.append([len(clip) for clip in clips])
+        return [[Transcript(f"地震の揺れは{len(c)}回でした。", 0, len(c) / 16000)] for c in clips]

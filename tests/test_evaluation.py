@@ -1,7 +1,8 @@
 import json
 
 from radioseg_stream import BoundaryEvent, StoryEvent, UnitEvent
-from radioseg_stream.evaluation import Evaluation, Reference
+from radioseg_stream.evaluation.stories import Evaluation
+from radioseg_stream.formats.labels import Reference
 from tests.support import radioseg, refusal
 
 

@@ -19,17 +19,18 @@ import numpy as np
 from running import RADIOSEG, measure, report
 
 from radioseg_stream import Engine, Settings, UnitEvent, replay
+from radioseg_stream.audio.files import samples_of
 from radioseg_stream.daemon.station import CROWDED_PIECE
-from radioseg_stream.evaluation import Evaluation
+from radioseg_stream.evaluation.stories import Evaluation
+from radioseg_stream.formats.labels import read_labels
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import reading_of
-from radioseg_stream.outputs.clips import samples_of
-from radioseg_stream.pipeline.stream import Live, Stream
-from radioseg_stream.pipeline.threads import in_thread
-from radioseg_stream.recognition import store
-from radioseg_stream.recognition.convert import convert
-from radioseg_stream.sources.recordings import InputOptions
-from radioseg_stream.sources.tables import read_labels
+from radioseg_stream.pipeline.pace import Live
+from radioseg_stream.pipeline.stream import Stream
+from radioseg_stream.recognition.whisper import cache
+from radioseg_stream.recognition.whisper.convert import convert
+from radioseg_stream.settings import InputOptions
+from radioseg_stream.threads import in_thread
 from radioseg_stream.units import SAMPLE_RATE
 
 
@@ -38,7 +39,7 @@ def full_model(name):
     folder = Path(__file__).parent.parent / "build" / f"full-{Path(name).name}"
     if not (folder / "tokenizer.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        convert(store.checkpoint(name), folder, japanese_only=False)
+        convert(cache.checkpoint(name), folder, japanese_only=False)
     return str(folder)
 
 
@@ -83,7 +84,7 @@ def ours_live(paths, name):
 
 
 def compare(kind, paths, name):
-    full_model(name), store.model_folder(name)
+    full_model(name), cache.model_folder(name)
     seconds = sum(len(c) for p in paths for c in samples_of(p, InputOptions(), 8000)) / 8000
     whole = (*RADIOSEG, "replay", *paths, "--json", "--recogniser", name)
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from radioseg_stream import Engine, UnitEvent, replay, to_json
-from radioseg_stream.sources.tables import read_events, read_labels
+from radioseg_stream.formats.labels import read_labels
+from radioseg_stream.formats.saved_events import read_events
 from radioseg_stream.stories.segmenter import Segmenter
 from radioseg_stream.stories.tracker import StoryTracker
 from radioseg_stream.units import Unit
@@ -42,7 +43,7 @@ def load_set(folder, engine):
             if not saved.exists():
                 saved.parent.mkdir(parents=True, exist_ok=True)
                 saved.write_text("\n".join(map(to_json, asyncio.run(_events(source, engine)))))
-            events = read_events(saved)
+            events = list(read_events(saved))
         units = [
             Unit(e.start, e.end, () if e.text else tuple(e.phonemes.split()), e.text)
             for e in events

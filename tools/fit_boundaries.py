@@ -22,7 +22,8 @@ from corrupt_phonemes import corrupt
 from scipy.optimize import minimize
 
 from radioseg_stream import Engine, Settings
-from radioseg_stream.evaluation import Evaluation, Reference
+from radioseg_stream.evaluation.stories import Evaluation
+from radioseg_stream.formats.labels import Reference
 from radioseg_stream.japanese.phrases import is_frame
 from radioseg_stream.stories.belief import WEIGHT_NAMES, WEIGHTS_FILE, Belief, shipped_weights
 from radioseg_stream.stories.features import FEATURES, WINDOW, FeatureStream
@@ -96,12 +97,12 @@ def examples(bulletin):
     vocabulary, belief = bulletin.engine.vocabulary, Belief(shipped_weights())
     run, brevities, lags, previous, morae = [], [], [], None, 0
     for unit in bulletin.units:
-        scored = score(unit, vocabulary)
+        scored = score(unit, vocabulary, previous and unit.start - previous.end)
         inside = bulletin.stories[0].start < unit.end and unit.start < bulletin.stories[-1].end
         if scored.morae and inside and not is_frame(scored.folded):
             goes_on = previous and bulletin.story_of(previous) == bulletin.story_of(unit)
             lags.append(min(WINDOW, lags[-1] + 1) if goes_on else 0)
-            run.append((scored, previous and unit.start - previous.end))
+            run.append(scored)
             brevities.append([belief.brevity])
             if previous and not goes_on:
                 belief.story_ended(morae)

@@ -15,7 +15,7 @@ from running import report
 from textsplit.algorithm import split_optimal
 
 from radioseg_stream import BoundaryEvent, Engine, Settings
-from radioseg_stream.evaluation import Evaluation
+from radioseg_stream.evaluation.stories import Evaluation
 
 LONG_PAUSE = 2.4
 PENALTY = 1.5

@@ -22,8 +22,8 @@ from bench_light import looped_units
 from running import RADIOSEG, free_endpoint, report
 
 from radioseg_stream import Settings
-from radioseg_stream.outputs.clips import samples_of
-from radioseg_stream.sources.recordings import InputOptions
+from radioseg_stream.audio.files import samples_of
+from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import SAMPLE_RATE
 
 

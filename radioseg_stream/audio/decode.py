@@ -18,7 +18,7 @@ NO_OTHER_INPUTS = {"protocol_whitelist": "none"}
 # A recording of a stream usually ends in the middle of a frame, so this alone is no error.
 CUT_SHORT = Skip(0.0, "the recording is truncated in the middle of a frame")
 
-_LOUDEST = 1e5
+_LOUDEST = 1e5  # above 16-bit samples that were saved as floats without scaling
 _SMALLEST_JUMP, _LARGEST_JUMP = 0.25, 3600.0  # seconds; a larger one is a new clock, not a loss
 
 

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 BLOCK = 2048  # samples; every stage that keeps a running figure updates it once per block
 
 _MIX_MEMORY = 0.97  # per block: about four seconds
-_TARGET_PEAK = 0.5
-_MAX_GAIN = 100.0
+_TARGET_PEAK = 0.5  # of full scale
+_MAX_GAIN = 100.0  # 40 dB; more would turn the hiss of a silent line into sound
 _PEAK_DECAY = 0.99  # per block: 0.7 dB a second
 
 

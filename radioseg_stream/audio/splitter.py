@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from radioseg_stream.audio.level import BLOCK, Leveller
 from radioseg_stream.audio.vad import FRAME, Detector
-from radioseg_stream.units import SAMPLE_RATE, Loss, Silence, Skip, Tick, Utterance
-
-Cut = Utterance | Tick | Loss | Silence
+from radioseg_stream.units import SAMPLE_RATE, Loss, Mark, Silence, Skip, Tick, Utterance
 
 FRAME_SECONDS = FRAME / SAMPLE_RATE
 LONGEST_UNIT = 25.0
@@ -66,13 +64,13 @@ class PauseSplitter:
     def _at(self, frame: int) -> float:
         return self._origin + frame * FRAME_SECONDS
 
-    def feed(self, samples: NDArray[np.float32]) -> list[Cut]:
+    def feed(self, samples: NDArray[np.float32]) -> list[Utterance | Mark]:
         samples = np.concatenate([self._rest, samples])
         whole = len(samples) - len(samples) % BLOCK
         self._rest = samples[whole:]
         return [cut for block in samples[:whole].reshape(-1, BLOCK) for cut in self._block(block)]
 
-    def skip(self, skip: Skip) -> list[Cut]:
+    def skip(self, skip: Skip) -> list[Utterance | Mark]:
         cuts = self.flush()
         start = self.time
         self._restart(start + skip.seconds)
@@ -80,13 +78,13 @@ class PauseSplitter:
             self._silent_since = None
         return [*cuts, Loss(start, self.time, skip.reason)]
 
-    def flush(self) -> list[Cut]:
+    def flush(self) -> list[Utterance | Mark]:
         end = self.time
         cuts = self._close(self._count) if self._first is not None else []
         self._restart(end)
         return [*cuts, Tick(end)]
 
-    def _block(self, block: NDArray[np.float32]) -> list[Cut]:
+    def _block(self, block: NDArray[np.float32]) -> list[Utterance | Mark]:
         cuts = self._watch_level(block)
         block = self._leveller(block)
         for frame, speech in zip(block.reshape(-1, FRAME), self._detector(block), strict=True):
@@ -108,7 +106,7 @@ class PauseSplitter:
                 cuts += self._piece(self._first)
         return cuts
 
-    def _close(self, heard: int) -> list[Cut]:
+    def _close(self, heard: int) -> list[Utterance | Mark]:
         first, self._first = self._first, None
         assert first is not None
         end = self._last - (self._detector.hangover if self._last < heard else 0)
@@ -116,7 +114,7 @@ class PauseSplitter:
             return []
         return [self._utterance(first, end, min(end + _MARGIN, heard))]
 
-    def _piece(self, first: int) -> list[Cut]:
+    def _piece(self, first: int) -> list[Utterance | Mark]:
         if (
             self._last - max(first, self._cut_at) < self._shortest_piece
             or self._count - first > _LAST_PIECE
@@ -147,7 +145,7 @@ class PauseSplitter:
         offset = self._count - len(self._frames)
         return np.concatenate(self._frames[max(0, first - offset) : stop - offset])
 
-    def _watch_level(self, block: NDArray[np.float32]) -> list[Cut]:
+    def _watch_level(self, block: NDArray[np.float32]) -> list[Utterance | Mark]:
         now, since = self._at(self._count), self._silent_since
         if block.std() > _DEAD_AIR_LEVEL:
             was_dead, self._dead, self._silent_since = self._dead, False, None

@@ -1,6 +1,7 @@
 """Voice detectors. The model is shared; each stream has a detector of its own."""
 
 import importlib.util
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
@@ -87,4 +88,4 @@ class WebRtc:
         return [self._vad.is_speech(f[: self._WINDOW].tobytes(), SAMPLE_RATE) for f in frames]
 
 
-DETECTORS: dict[str, type[Silero | WebRtc]] = {"silero": Silero, "webrtc": WebRtc}
+DETECTORS: dict[str, Callable[[], Detector]] = {"silero": Silero, "webrtc": WebRtc}

@@ -1,28 +1,50 @@
-"""The `radioseg` command. It parses and wires; each command imports what it needs when it runs."""
+"""The `radioseg` command. It parses and wires. Only the command that is asked for is imported."""
 
 import gc
+import importlib
 import os
 import sys
 from typing import Annotated
 
 import typer
 
-from radioseg_stream.cli import daemon, demo, evaluate, export, replay, subscribe, train
 from radioseg_stream.errors import RadiosegError, reason
-from radioseg_stream.outputs.plain import one_line
+from radioseg_stream.plain import one_line
+from radioseg_stream.process import keep_freed_memory
 
-app = typer.Typer(
-    help="Finds where each story starts in Japanese radio news, and what it is about.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,  # they would print local variables, URLs included
-    rich_markup_mode=None,
-)
-for command in (
-    *(demo.demo, replay.replay, daemon.monitor, subscribe.subscribe, daemon.status),
-    *(export.export, train.train, evaluate.evaluate, daemon.devices, daemon.keygen),
-):
-    app.command()(command)
+# Each is the function of that name in the module of that name.
+_COMMANDS = {
+    "demo": "Run a built-in spoken bulletin through the whole pipeline.",
+    "replay": "Segment recordings, phoneme files or transcripts.",
+    "monitor": "Segment live sources until stopped.",
+    "subscribe": "Print a publisher's events, each once and in order.",
+    "status": "Show the state of each of a daemon's stations.",
+    "export": "Make reports, tables and clips from stored events.",
+    "train": "Build a topic model.",
+    "evaluate": "Score the product against reference labels.",
+    "devices": "List the sound cards that can record.",
+    "keygen": "Make a CURVE key pair for a daemon or a client.",
+}
+
+
+def _application(asked: str | None) -> typer.Typer:
+    app = typer.Typer(
+        help="Finds where each story starts in Japanese radio news, and what it is about.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # they would print local variables, URLs included
+        rich_markup_mode=None,
+    )
+    app.callback()(_options)
+    for name, summary in _COMMANDS.items():
+        if name == asked:
+            from radioseg_stream.cli.options import with_settings
+
+            command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
+            app.command(help=f"{summary} {command.__doc__ or ''}")(with_settings(command))
+        else:
+            app.command(name, help=summary)(lambda: None)
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -33,7 +55,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -46,10 +67,12 @@ def main() -> None:
     gc.set_threshold(200_000)  # loading makes many objects and no garbage; `runtime.run` undoes it
     # Our matrices are tiny: BLAS threads would only spin, on cores that the recogniser needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    keep_freed_memory()
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     status: object = 0
     try:
-        app(prog_name="radioseg")
+        asked = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
+        _application(asked)(prog_name="radioseg")
     except SystemExit as done:
         status = done.code
     except (RadiosegError, OSError) as error:

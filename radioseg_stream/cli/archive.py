@@ -2,20 +2,23 @@
 
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from radioseg_stream.archive.jobs import Job, Outcome, plan
-from radioseg_stream.archive.local import run_locally
-from radioseg_stream.cli.export import write_exports
+from radioseg_stream.batch.jobs import Job, Outcome, plan
+from radioseg_stream.batch.local import run_locally
 from radioseg_stream.cli.runtime import run
+from radioseg_stream.cli.writing import write_outputs
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.formats.saved_events import read_events
 from radioseg_stream.outputs import terminal
 from radioseg_stream.outputs.exports import Exports
-from radioseg_stream.outputs.plain import one_line
-from radioseg_stream.outputs.selection import Results
+from radioseg_stream.outputs.selection import Selection
 from radioseg_stream.pipeline.engine import Engine
-from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, InputOptions
-from radioseg_stream.sources.tables import read_events
+from radioseg_stream.plain import one_line
+from radioseg_stream.settings import InputOptions
+from radioseg_stream.sources.recordings import AUDIO_SUFFIXES
+from radioseg_stream.store.results import EventTable, Results
 
 
 def replay_archive(
@@ -23,6 +26,7 @@ def replay_archive(
     inputs: list[Path],
     out: Path,
     reading: InputOptions,
+    selection: Selection,
     exports: Exports,
     scheduler: str | None,
 ) -> None:
@@ -56,7 +60,7 @@ def replay_archive(
             bar.update(task, completed=done + partly_done)
 
         if scheduler and todo:
-            from radioseg_stream.archive.cluster import run_on_cluster
+            from radioseg_stream.batch.cluster import run_on_cluster
 
             run_on_cluster(scheduler, todo, engine.settings, reading, finished)
         else:
@@ -66,16 +70,17 @@ def replay_archive(
     if len(outcomes) < len(todo):
         print(f"Stopped: {summary}. Run it again to carry on.", file=sys.stderr)
         return
-    if exports.wanted or exports.mentions or exports.topics:
-        write_exports((_saved(job) for job in jobs if job.target.exists()), exports, reading, True)
+    if exports.wanted or selection.choice:
+        table = EventTable.temporary()
+        stations = [_saved(job, table) for job in jobs if job.target.exists()]
+        write_outputs(stations, selection, exports, reading, listed=True)
     if not all(outcomes):
         raise RadiosegError(summary)
     print(f"{summary}. Events are in {one_line(out)}", file=sys.stderr)
 
 
-def _saved(job: Job) -> Results:
-    is_audio = job.source.suffix.lower() in AUDIO_SUFFIXES
-    results = Results(job.station, job.source if is_audio else None)
-    for event in read_events(job.target, "utf-8"):
-        results.add(event)
+def _saved(job: Job, table: EventTable) -> Results:
+    table.add(replace(event, station=job.station) for event in read_events(job.target, "utf-8"))
+    results = table.results(job.station)
+    results.audio = job.source if job.source.suffix.lower() in AUDIO_SUFFIXES else None
     return results

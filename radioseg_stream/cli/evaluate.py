@@ -7,40 +7,33 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from radioseg_stream.cli import options as o
+from radioseg_stream.cli.options import Json, Only
+from radioseg_stream.cli.runtime import run
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.evaluation import Evaluation
+from radioseg_stream.evaluation.stories import Evaluation
 from radioseg_stream.events import Event
+from radioseg_stream.folders import visible
+from radioseg_stream.formats.labels import read_labels
 from radioseg_stream.outputs import terminal
+from radioseg_stream.pipeline.engine import Engine
+from radioseg_stream.pipeline.replay import Replay, in_turn
+from radioseg_stream.settings import InputOptions, Settings
+from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES
 
 _LABEL_SUFFIXES = (".labels", ".labels.txt")  # Audacity insists on .txt
 
 
 def evaluate(
     folder: Annotated[Path, Argument(help="NAME.labels files, each beside its input.")],
-    json: o.Json = False,
-    model: o.Model = None,
-    method: o.Method = None,
-    words: o.Words = None,
-    pause: o.Pause = None,
-    patience: o.Patience = None,
-    close_after: o.CloseAfter = None,
-    vad: o.Vad = None,
-    recogniser: o.Recogniser = None,
-    device: o.Device = None,
-    threads: o.Threads = None,
-    format: o.Format = None,
-    encoding: o.Encoding = None,
+    json: Json = False,
+    *,
+    settings: Settings,
+    reading: Annotated[InputOptions, Only("format", "encoding")],
 ) -> None:
-    """Score boundaries and topics against reference labels."""
-    arguments = dict(locals())
-    from radioseg_stream.cli.runtime import run
-    from radioseg_stream.pipeline.engine import Engine
-    from radioseg_stream.pipeline.replay import Replay, in_turn
-    from radioseg_stream.sources.tables import read_labels
-
-    references = {source: read_labels(labels, encoding) for labels, source in _pairs(folder)}
-    engine, reading = Engine(o.settings(arguments)), o.input_options(arguments)
+    references = {
+        source: read_labels(labels, reading.encoding) for labels, source in _pairs(folder)
+    }
+    engine = Engine(settings)
     found: dict[Path, list[Event]] = {source: [] for source in references}
 
     async def collect() -> None:
@@ -70,8 +63,6 @@ def evaluate(
 
 
 def _pairs(folder: Path) -> list[tuple[Path, Path]]:
-    from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES
-    from radioseg_stream.sources.tables import visible
 
     files = visible(folder)
     pairs = []

@@ -1,96 +1,64 @@
 """radioseg export"""
 
-import sys
-from collections.abc import Iterable
 from datetime import datetime
-from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from radioseg_stream.cli import options as o
+from radioseg_stream.cli.options import Only
+from radioseg_stream.cli.writing import write_outputs
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.outputs import terminal
-from radioseg_stream.outputs.selection import Results, by_station
-
-if TYPE_CHECKING:
-    from radioseg_stream.outputs.exports import Exports
-    from radioseg_stream.sources.recordings import InputOptions
+from radioseg_stream.formats.saved_events import read_events
+from radioseg_stream.outputs.exports import Exports
+from radioseg_stream.outputs.selection import Choice, Selection
+from radioseg_stream.settings import InputOptions, Settings
+from radioseg_stream.store.results import EventTable
+from radioseg_stream.store.tables import is_journal
 
 _WHEN = "such as 2026-03-01T18:00 (local time) or 2026-03-01T18:00+09:00."
 
 
 def export(
     source: Annotated[Path, Argument(help="Events saved from --json or --out, or a journal.")],
+    *,
     audio: Annotated[Path | None, Option(help="The recording that the events came from.")] = None,
     station: Annotated[str | None, Option(help="Only this station.")] = None,
     start: Annotated[
-        str | None, Option("--from", help=f"A journal's events from a time, {_WHEN}")
+        str | None, Option("--from", help=f"A journal's stories from a time, {_WHEN}")
     ] = None,
-    end: Annotated[str | None, Option("--to", help="A journal's events up to a time.")] = None,
-    report: o.Report = None,
-    vtt: o.Vtt = None,
-    labels: o.Labels = None,
-    chapters: o.Chapters = None,
-    csv: o.Csv = None,
-    clips: o.Clips = None,
-    mentions: o.Mentions = None,
-    topics: o.Topics = None,
-    overwrite: o.Overwrite = False,
-    model: o.Model = None,
-    words: o.Words = None,
-    encoding: o.Encoding = None,
+    end: Annotated[str | None, Option("--to", help="A journal's stories before a time.")] = None,
+    exports: Exports,
+    choice: Choice,
+    settings: Annotated[Settings, Only("model", "words")],
+    reading: Annotated[InputOptions, Only("encoding")],
 ) -> None:
-    """Make reports, chapters, tables and clips from saved events or a journal."""
-    exports = o.exports(dict(locals()))
-    from radioseg_stream.sources.recordings import InputOptions
-    from radioseg_stream.sources.tables import read_events
-    from radioseg_stream.transport.journal import is_journal, read_journal
-
+    period = {name: _moment(text) for name, text in (("since", start), ("until", end)) if text}
     if is_journal(source):
-        stations = by_station(read_journal(source, _moment(start), _moment(end), station))
-    elif start or end:
+        table = EventTable.of_journal(source)
+    elif period:
         raise RadiosegError("--from and --to apply to a journal")
     else:
-        stations = by_station(
-            e for e in read_events(source, encoding) if station in (None, e.station)
-        )
+        table = EventTable.temporary()
+        table.add(e for e in read_events(source, reading.encoding) if station in (None, e.station))
+    for name in table.restarted:
+        raise RadiosegError(f"{source} holds more than one run of {name}; split it")
+    stations = [
+        table.results(name, **period) for name in table.stations() if station in (None, name)
+    ]
+    stations = [results for results in stations if results.rows or not period]
     if not stations:
-        raise RadiosegError(
-            f"{source} holds no events{' that match' if station or start or end else ''}"
-        )
+        raise RadiosegError(f"{source} holds no events{' that match' if station or period else ''}")
     if audio and len(stations) > 1:
         names = ", ".join(results.station for results in stations)
         raise RadiosegError(f"--audio is one recording; choose among {names} with --station")
-    for results in stations:
-        results.audio = audio
-        if any(one.start > other.start for one, other in pairwise(results.units)):
-            raise RadiosegError(f"{source} holds more than one run of {results.station}; split it")
-    write_exports(stations, exports, InputOptions(), True)
+    stations[0].audio = audio
+    stations.sort(key=lambda results: results.rows[:1])
+    write_outputs(stations, Selection(choice, settings), exports, InputOptions(), listed=True)
 
 
-def _moment(text: str | None) -> datetime | None:
+def _moment(text: str) -> float:
     try:
-        return datetime.fromisoformat(text) if text else None
-    except ValueError:
+        return datetime.fromisoformat(text).timestamp()
+    except (ValueError, OverflowError):
         raise RadiosegError(f"{text!r} is not a time {_WHEN}") from None
-
-
-def write_exports(
-    stations: Iterable[Results], exports: "Exports", reading: "InputOptions", listed: bool
-) -> None:
-    chosen = []
-    for results in stations:
-        exports.select(results)
-        if not exports.report:
-            results.units = []  # an archive's would not fit in memory
-        chosen.append(results)
-    clips = exports.write(chosen, reading) if exports.wanted else 0
-    stories = [story for results in chosen for story in results.stories]
-    if listed and stories:
-        terminal.print_stories(stories)
-    elif listed:
-        print("No stories found.", file=sys.stderr)
-    if exports.clips:
-        print(f"Wrote {clips} clip{'s' * (clips != 1)} to {exports.clips}", file=sys.stderr)

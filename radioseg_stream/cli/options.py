@@ -1,84 +1,76 @@
-"""Options that several commands share. None means that the default of the setting applies."""
+"""Makes a command's options from the classes that declare its settings.
 
-from collections.abc import Mapping
+A parameter whose type is such a class stands for all its described fields, and receives an
+instance. `Only` narrows the fields, and `Given` asks for the values that the user gave instead.
+"""
+
+import inspect
+import types
+import typing
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
+from pydantic.fields import FieldInfo
 from typer import Option
 
-if TYPE_CHECKING:
-    from radioseg_stream.outputs.exports import Exports
-    from radioseg_stream.settings import Settings
-    from radioseg_stream.sources.recordings import InputOptions
+from radioseg_stream.settings import Flag, Validated
 
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
-Model = Annotated[Path | None, Option(help="A topic model made by `radioseg train`.")]
-Method = Annotated[str | None, Option(help="default, or paper for that of Suzuki et al.")]
-Words = Annotated[Path | None, Option(help="A CSV file of your own words, readings and aliases.")]
-Watch = Annotated[list[str] | None, Option(help="Raise an alert on this word. Repeatable.")]
-Pause = Annotated[float | None, Option(help="Seconds of silence that end a unit.  [default: 0.5]")]
-Patience = Annotated[
-    float | None, Option(help="Seconds that a doubtful boundary may wait, 0 to 40.  [default: 25]")
-]
-CloseAfter = Annotated[
-    float | None, Option(help="Seconds without speech that close a story.  [default: 15]")
-]
-Vad = Annotated[str | None, Option(help="The voice detector: silero (default) or webrtc.")]
-Recogniser = Annotated[
-    str | None,
-    Option(help="A Whisper model on the hub, or a folder.  [default: openai/whisper-small]"),
-]
-Device = Annotated[str | None, Option(help="Passed to CTranslate2.  [default: cpu]")]
-Threads = Annotated[int | None, Option(help="Recogniser workers.  [default: the usable CPUs]")]
-
-Format = Annotated[
-    str | None,
-    Option(help="audio, pcm, jsonl, labels, julius, phonemes, text, subtitles or whisper."),
-]
-Encoding = Annotated[str | None, Option(help="The encoding of text input, such as cp932.")]
-Channel = Annotated[int | None, Option(help="Use only this audio channel, counting from 1.")]
-Rate = Annotated[int | None, Option(help="Read raw PCM (16-bit, mono) at this sample rate.")]
-
-Publish = Annotated[str | None, Option(metavar="ENDPOINT", help="Publish events over ZeroMQ.")]
-Key = Annotated[Path | None, Option(help="Your own .key_secret file, from `radioseg keygen`.")]
-Clients = Annotated[
-    list[Path] | None,
-    Option("--client", help="An allowed client's .key file, or a folder of them. Repeatable."),
-]
-Insecure = Annotated[bool, Option("--insecure", help="Serve other machines without keys.")]
-
-Report = Annotated[Path | None, Option(help="Write an HTML report.")]
-Vtt = Annotated[Path | None, Option(help="Write WebVTT chapters.")]
-Labels = Annotated[Path | None, Option(help="Write Audacity labels.")]
-Chapters = Annotated[Path | None, Option(help="Write Podcasting 2.0 chapters.")]
-Csv = Annotated[Path | None, Option(help="Write a table of stories for Excel.")]
-Clips = Annotated[Path | None, Option(help="Write an MP3 clip of each story into this folder.")]
-Mentions = Annotated[
-    list[str] | None, Option(help="Keep only stories in which this word is said. Repeatable.")
-]
-Topics = Annotated[list[str] | None, Option("--topic", help="Keep only this topic. Repeatable.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that already exist.")]
 
 
-def given(arguments: Mapping[str, Any], names: Mapping[str, object]) -> dict[str, Any]:
-    """Those of a command's arguments that the user set, and that `names` has a use for."""
-    unset = (None, False)
-    return {k: v for k, v in arguments.items() if k in names and not any(v is u for u in unset)}
+class Only:
+    def __init__(self, *names: str) -> None:
+        self.names = names
 
 
-def settings(arguments: Mapping[str, Any]) -> "Settings":
-    from radioseg_stream.settings import Settings
-
-    return Settings.parse(given(arguments, Settings.model_fields))
-
-
-def input_options(arguments: Mapping[str, Any]) -> "InputOptions":
-    from radioseg_stream.sources.recordings import InputOptions
-
-    return InputOptions.parse(given(arguments, InputOptions.model_fields))
+class Given:
+    def __init__(self, kind: type[Validated]) -> None:
+        self.kind = kind
 
 
-def exports(arguments: Mapping[str, Any]) -> "Exports":
-    from radioseg_stream.outputs.exports import Exports
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, tuple[Callable[[dict[str, Any]], object], list[str]]] = {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        hint = parameter.annotation
+        kind, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+        given = next((note.kind for note in notes if isinstance(note, Given)), None)
+        kind = given or kind
+        if not (inspect.isclass(kind) and issubclass(kind, Validated)):
+            parameters.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+            continue
+        described = [key for key, field in kind.model_fields.items() if field.description]
+        keys = next((list(note.names) for note in notes if isinstance(note, Only)), described)
+        groups[name] = (dict if given else kind.parse, keys)
+        parameters += [_option(key, kind.model_fields[key]) for key in keys]
 
-    return Exports(**given(arguments, Exports.__dataclass_fields__), settings=settings(arguments))
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        for name, (make, keys) in groups.items():
+            values = {key: arguments.pop(key) for key in keys}
+            arguments[name] = make({k: v for k, v in values.items() if v is not None})
+        command(**arguments)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _option(name: str, field: FieldInfo) -> inspect.Parameter:
+    """It has no default of its own, so that a file's value stands unless the option is given."""
+    kind: Any = field.annotation
+    text = field.description
+    if get_origin(kind) in (types.UnionType, typing.Union):
+        kind = get_args(kind)[0]
+    if get_origin(kind) is tuple:
+        kind, text = types.GenericAlias(list, get_args(kind)[0]), f"{text} Repeatable."
+    elif kind not in (bool, int, float, Path):
+        kind = str
+    if field.default_factory is None and field.default:
+        text = f"{text}  [default: {field.default}]"
+    flags = [note for note in field.metadata if isinstance(note, Flag)]
+    option = Option(flags[0] if flags else f"--{name.replace('_', '-')}", help=text)
+    hint = Annotated[kind | None, option]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)

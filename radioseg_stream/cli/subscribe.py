@@ -8,10 +8,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from radioseg_stream.cli import options as o
+from radioseg_stream.cli.options import Json, Only
+from radioseg_stream.cli.runtime import run
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import EVENT_TYPES, UnitEvent
 from radioseg_stream.outputs import terminal
+from radioseg_stream.settings import Access
+from radioseg_stream.transport import client
 
 Endpoints = Annotated[list[str] | None, Argument(help="[default: tcp://127.0.0.1:5556]")]
 ServerKeys = Annotated[
@@ -21,20 +24,18 @@ ServerKeys = Annotated[
 
 def subscribe(
     endpoints: Endpoints = None,
-    json: o.Json = False,
+    json: Json = False,
     since: Annotated[
         list[int] | None,
         Option(min=0, help="First catch up on the events after this seq; 0 is all that are kept."),
     ] = None,
     stations: Annotated[list[str] | None, Option("--station", help="Repeatable.")] = None,
     types: Annotated[list[str] | None, Option("--type", help="Such as story. Repeatable.")] = None,
-    topics: o.Topics = None,
-    key: o.Key = None,
+    topics: Annotated[list[str] | None, Option("--topic", help="Repeatable.")] = None,
+    *,
+    access: Annotated[Access, Only("key")],
     server_keys: ServerKeys = None,
 ) -> None:
-    """Print a publisher's events, each once and in order."""
-    from radioseg_stream.cli.runtime import run
-    from radioseg_stream.transport import client
 
     for kind in set(types or ()) - set(EVENT_TYPES):
         raise RadiosegError(f"no event type {kind}; there are {', '.join(EVENT_TYPES)}")
@@ -43,7 +44,7 @@ def subscribe(
 
     async def listen() -> None:
         everything = client.subscribe(
-            *endpoints or (), since=since, types=EVENT_TYPES, key=key, server_key=server_keys
+            *endpoints or (), since=since, types=EVENT_TYPES, key=access.key, server_key=server_keys
         )
         async with aclosing(everything) as events:
             async for event in events:

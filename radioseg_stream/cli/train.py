@@ -4,17 +4,21 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from radioseg_stream.cli import options as o
+from radioseg_stream.cli.options import Only
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.files import refuse_existing
+from radioseg_stream.formats.corpora import Article, read_corpus, read_unlabelled
+from radioseg_stream.formats.word_lists import read_words
+from radioseg_stream.japanese.reading import clean
 from radioseg_stream.outputs import terminal
-from radioseg_stream.outputs.plain import one_line
-
-if TYPE_CHECKING:
-    from radioseg_stream.topics.corpus import Article
+from radioseg_stream.plain import one_line
+from radioseg_stream.settings import InputOptions, Settings
+from radioseg_stream.topics import training
+from radioseg_stream.topics.model import load_model
 
 
 def train(
@@ -26,7 +30,8 @@ def train(
     unlabelled: Annotated[
         Path | None, Option(help="More text without topics, to widen the vocabulary.")
     ] = None,
-    words: o.Words = None,
+    *,
+    settings: Annotated[Settings, Only("words")],
     expand: Annotated[bool, Option(help="The paper's vocabulary expansion.")] = True,
     from_scratch: Annotated[
         bool,
@@ -36,18 +41,13 @@ def train(
             "It takes thousands of articles.",
         ),
     ] = False,
-    encoding: o.Encoding = None,
-    overwrite: o.Overwrite = False,
+    reading: Annotated[InputOptions, Only("encoding")],
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model.")] = False,
 ) -> None:
-    """Build a topic model."""
-    from radioseg_stream.files import refuse_existing
-    from radioseg_stream.japanese.reading import clean
-    from radioseg_stream.sources import tables
-    from radioseg_stream.topics import training
-    from radioseg_stream.topics.model import load_model
+    words, encoding = settings.words, reading.encoding
 
     refuse_existing(out, overwrite)
-    articles = tables.read_corpus(corpus, encoding)
+    articles = read_corpus(corpus, encoding)
     if topics:
         wanted = {name.strip() for name in clean(topics).split(",")} - {""}
         present = {str(article.topic) for article in articles}
@@ -58,11 +58,11 @@ def train(
         articles = [article for article in articles if article.topic in wanted]
     sizes = Counter(str(article.topic) for article in articles)
     training.check_topics(sizes)
-    user_words = tables.read_words(words, encoding) if words else []
+    user_words = read_words(words, encoding) if words else []
     for word in user_words:
         if word.topic and word.topic not in sizes:
             raise RadiosegError(f"{words}: {word.spelling} names the unknown topic {word.topic}")
-    articles += tables.read_unlabelled(unlabelled, encoding) if unlabelled else []
+    articles += read_unlabelled(unlabelled, encoding) if unlabelled else []
     base = None if from_scratch else load_model().language
     training.train(_with_progress(articles), base, user_words=user_words, expand=expand).save(
         out, overwrite=overwrite
@@ -71,7 +71,7 @@ def train(
     print(one_line(f"Wrote {out}. Topics (articles): {listed}"), file=sys.stderr)
 
 
-def _with_progress(articles: list["Article"]) -> Iterator["Article"]:
+def _with_progress(articles: list[Article]) -> Iterator[Article]:
     with terminal.progress_bar() as bar:
         for number, article in enumerate(bar.track(articles, description="Reading"), 1):
             yield article

@@ -10,8 +10,8 @@ import platformdirs
 from pydantic import Field, field_validator, model_validator
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.settings import Settings, Validated
-from radioseg_stream.sources.text import read_text
+from radioseg_stream.formats.text import read_text
+from radioseg_stream.settings import Access, Settings, Signal
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT, is_loopback, split_tcp
 
 SourceKind = Literal["url", "card", "pcm", "lines", "socket"]
@@ -33,12 +33,9 @@ def _valid_endpoint(endpoint: str) -> str:
     return endpoint
 
 
-class StationConfig(Validated):
+class StationConfig(Signal):
     source: str = Field(repr=False)
     headers: dict[str, str] = Field(default={}, repr=False)
-    channel: int | None = Field(default=None, ge=1)
-    rate: int | None = Field(default=None, ge=4000, le=768_000)
-    encoding: str | None = None
 
     @property
     def kind(self) -> SourceKind:
@@ -86,19 +83,33 @@ class StationConfig(Validated):
         return self
 
 
-class DaemonConfig(Settings):
+class DaemonConfig(Access, Settings):
     stations: dict[str, StationConfig] = Field(min_length=1)
-    publish: str = DEFAULT_ENDPOINT
-    journal: Path | Literal[False] = Field(default_factory=default_journal)
-    retention_days: float = Field(default=90.0, gt=0)
-    dead_air: float = Field(default=30.0, ge=1)
-    max_lag: float = Field(default=60.0, ge=1, le=600)
-    clips: Path | None = None
-    clips_budget_mb: float = Field(default=2000.0, gt=0)
-    metrics: str | None = None
-    key: Path | None = None
-    clients: tuple[Path, ...] = ()
-    insecure: bool = False
+    publish: str = Field(
+        default=DEFAULT_ENDPOINT, description="The ZeroMQ endpoint to publish events at."
+    )
+    journal: Path | Literal[False] = Field(
+        default_factory=default_journal, description="By default it is in your state folder."
+    )
+    retention_days: float = Field(
+        default=90.0, gt=0, description="How long the journal keeps events."
+    )
+    dead_air: float = Field(
+        default=30.0, ge=1, description="Seconds of silence that count as dead air."
+    )
+    max_lag: float = Field(
+        default=60.0,
+        ge=1,
+        le=600,
+        description="Seconds after which unrecognised speech is skipped.",
+    )
+    clips: Path | None = Field(
+        default=None, description="Keep an MP3 clip of each story in this folder."
+    )
+    clips_budget_mb: float = Field(
+        default=2000.0, gt=0, description="The disk space for those clips."
+    )
+    metrics: str | None = Field(default=None, description="Serve Prometheus metrics at HOST:PORT.")
 
     _publish_is_valid = field_validator("publish")(_valid_endpoint)
 

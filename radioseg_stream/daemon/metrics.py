@@ -3,30 +3,46 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollector, start_http_server
+from prometheus_client import CollectorRegistry, Counter, ProcessCollector, start_http_server
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
 
+from radioseg_stream.daemon.followers import Handler
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.events import Event, GapEvent, HeartbeatEvent
 
+_JOURNALLED = ("unit", "boundary", "story", "alert", "gap", "dead_air")
+
+
+class _Health(Collector):
+    def __init__(self, state: Callable[[], HeartbeatEvent]) -> None:
+        self._state = state
+
+    def collect(self) -> list[GaugeMetricFamily]:
+        state = self._state()
+        live = GaugeMetricFamily("radioseg_station_up", "1 if it is live", labels=["station"])
+        lag = GaugeMetricFamily("radioseg_lag_seconds", "Of recognition", labels=["station"])
+        for name, status in state.stations.items():
+            live.add_metric([name], status.state == "live")
+            lag.add_metric([name], status.lag)
+        writable = state.journal_error is None
+        return [live, lag, GaugeMetricFamily("radioseg_journal_up", "1 if writable", writable)]
+
 
 @contextmanager
-def serve_metrics(address: str) -> Iterator[Callable[[Event], None]]:
-    """Yields the function to call with each event and heartbeat."""
+def serve_metrics(address: str, state: Callable[[], HeartbeatEvent]) -> Iterator[Handler]:
+    """Yields the function to call with each event."""
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
+    registry.register(_Health(state))
     events = Counter("radioseg_events", "Events published", ["station", "type"], registry=registry)
     lost = Counter("radioseg_gap_seconds", "Input lost or skipped", ["station"], registry=registry)
-    live = Gauge("radioseg_station_up", "1 if its state is live", ["station"], registry=registry)
-    lag = Gauge("radioseg_lag_seconds", "How far recognition lags", ["station"], registry=registry)
-    writable = Gauge("radioseg_journal_up", "1 if the journal can be written", registry=registry)
+    for station in state().stations:  # at zero, or an alarm on their increase misses the first
+        lost.labels(station)
+        for kind in _JOURNALLED:
+            events.labels(station, kind)
 
     def observe(event: Event) -> None:
-        if isinstance(event, HeartbeatEvent):
-            writable.set(event.journal_error is None)
-            for name, status in event.stations.items():
-                live.labels(name).set(status.state == "live")
-                lag.labels(name).set(status.lag)
-            return
         events.labels(event.station, event.type).inc()
         if isinstance(event, GapEvent):
             lost.labels(event.station).inc(event.end - event.start)

@@ -1,37 +1,40 @@
 """Runs the daemon."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Coroutine, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from typing import Any
 
 from radioseg_stream.daemon import recovery
-from radioseg_stream.daemon.clips import ClipStore
 from radioseg_stream.daemon.config import DaemonConfig
+from radioseg_stream.daemon.followers import Handler
 from radioseg_stream.daemon.outbox import Outbox
 from radioseg_stream.daemon.station import Station
 from radioseg_stream.events import Event
 from radioseg_stream.japanese.reading import reading_of
 from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
-from radioseg_stream.sources.cards import portaudio
-from radioseg_stream.transport.journal import Journal
+from radioseg_stream.sources.live.cards import portaudio
+from radioseg_stream.store.clips import ClipStore
+from radioseg_stream.store.journal import Journal
 from radioseg_stream.transport.security import Server
 
 _MEMORY_RETENTION = 3600.0  # seconds of history without a journal
+_LAST_WORDS = 2.0  # seconds that followers get to catch up once the daemon is told to stop
 
 
 async def monitor(
     config: DaemonConfig,
     engine: Engine,
     stop: asyncio.Event,
-    listeners: Sequence[Callable[[Event], None]] = (),
+    followers: Mapping[str, Handler] | None = None,
 ) -> None:
     """Until `stop` is set, or every station's input has ended."""
     if any(station.kind == "card" for station in config.stations.values()):
         portaudio()
     with ExitStack() as stack:
-        server = stack.enter_context(Server(config.key, config.clients, config.insecure))
+        server = stack.enter_context(Server(config))
         journal = stack.enter_context(closing(Journal(config.journal or None)))
         clips = ClipStore(config.clips, config.clips_budget_mb * 1e6) if config.clips else None
         stations = [Station(name, config, engine, server, clips) for name in config.stations]
@@ -40,19 +43,17 @@ async def monitor(
         )
         stack.enter_context(closing(outbox))
         stack.enter_context(closing(engine))
-        outbox.listeners += listeners
+        for name, handle in (followers or {}).items():
+            outbox.follow(name, handle)
         if config.metrics:
             from radioseg_stream.daemon.metrics import serve_metrics
 
-            outbox.listeners.append(stack.enter_context(serve_metrics(config.metrics)))
+            metrics = serve_metrics(config.metrics, lambda: outbox.last_beat)
+            outbox.follow("counting", stack.enter_context(metrics))
         if config.audio_stations:  # now, or the stations would start with a backlog
-            loading = [asyncio.create_task(work) for work in (_warm_up(engine), stop.wait())]
-            await asyncio.wait(loading, return_when=asyncio.FIRST_COMPLETED)
-            for task in loading:
-                task.cancel()
+            await _either(_warm_up(engine), stop.wait())
             if stop.is_set():
                 return
-            loading[0].result()
         await outbox.send(await asyncio.to_thread(_resume, journal, stations, engine))
         log.info(
             "publishing", endpoint=config.publish, journal=str(config.journal), seq=journal.last_seq
@@ -72,6 +73,7 @@ async def monitor(
             )
             tasks = [group.create_task(chore) for chore in chores]
             await asyncio.gather(*(station.run(outbox.send, unfinished) for station in stations))
+            await _either(outbox.followed(), _after(stop, _LAST_WORDS))
             for task in tasks:
                 task.cancel()
     for station in stations:
@@ -79,8 +81,24 @@ async def monitor(
             raise station.failure
 
 
+async def _either(*works: Coroutine[Any, Any, object]) -> None:
+    tasks = [asyncio.create_task(work) for work in works]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+    for task in done:
+        task.result()
+
+
+async def _after(event: asyncio.Event, seconds: float) -> None:
+    await event.wait()
+    await asyncio.sleep(seconds)
+
+
 async def _warm_up(engine: Engine) -> None:
-    await asyncio.gather(engine.pool(), asyncio.to_thread(reading_of, "準備"))
+    await asyncio.gather(engine.scheduler(), asyncio.to_thread(reading_of, "準備"))
 
 
 def _resume(journal: Journal, stations: list[Station], engine: Engine) -> list[Event]:

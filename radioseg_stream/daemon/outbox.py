@@ -10,11 +10,12 @@ from typing import TypeVar
 
 import zmq
 
+from radioseg_stream.daemon.followers import Follower, Handler
 from radioseg_stream.events import Event, HeartbeatEvent, StationStatus, to_json
+from radioseg_stream.formats.text import json_object
 from radioseg_stream.logs import log
-from radioseg_stream.sources.text import json_object
+from radioseg_stream.store.journal import Journal, wall_time
 from radioseg_stream.transport.endpoints import history_endpoint
-from radioseg_stream.transport.journal import Journal, wall_time
 from radioseg_stream.transport.publisher import LivePublisher
 from radioseg_stream.transport.security import Server
 
@@ -43,7 +44,21 @@ class Outbox:
         self._in_order = asyncio.Lock()
         self._published = journal.last_seq
         self._error: str | None = None
-        self.listeners: list[Callable[[Event], None]] = []
+        self._followers: list[Follower] = []
+        self.last_beat = self.heartbeat()  # for other threads
+
+    def follow(self, name: str, handle: Handler) -> None:
+        """From now on."""
+
+        def read(after: int) -> list[tuple[int, str]]:
+            return self._disk.submit(self._journal.after, after, _PAGE).result()
+
+        self._followers.append(Follower(name, handle, read, self._published))
+
+    async def followed(self) -> None:
+        """Wait until every follower has had every event."""
+        for follower in self._followers:
+            await follower.caught_up()
 
     async def on_disk(self, work: Callable[[], T]) -> T:
         """In the one thread that may use the journal."""
@@ -53,18 +68,15 @@ class Outbox:
         async with self._in_order:
             for event in await self.on_disk(lambda: self._journal.append(events)):
                 self._published = event.seq
-                self._publish(event)
+                self._publisher.send(event)
+            for follower in self._followers:
+                follower.wake(self._published)
             if self._journal.error != self._error:
                 if error := self._journal.error:
                     log.error("cannot write the journal; publishing goes on", error=error)
                 else:
                     log.info("the journal is being written again")
                 self._error = error
-
-    def _publish(self, event: Event) -> None:
-        self._publisher.send(event)
-        for listener in self.listeners:
-            listener(event)
 
     def heartbeat(self) -> HeartbeatEvent:
         return HeartbeatEvent(
@@ -77,7 +89,8 @@ class Outbox:
 
     async def beat(self) -> None:
         while True:
-            self._publish(self.heartbeat())
+            self.last_beat = self.heartbeat()
+            self._publisher.send(self.last_beat)
             await asyncio.sleep(HEARTBEAT)
 
     async def tidy(self, retention: float) -> None:
@@ -104,7 +117,10 @@ class Outbox:
             return [state]
         if type(since) is not int or not 0 <= since < 1 << 63:
             raise ValueError("since must be the number of an event, or 0")
-        return [state, *await self.on_disk(lambda: self._journal.after(since, _PAGE))]
+        page = await self.on_disk(lambda: self._journal.after(since, _PAGE))
+        return [state, *(line for _, line in page)]
 
     def close(self) -> None:
+        for follower in self._followers:
+            follower.close()
         self._disk.shutdown()

@@ -1,6 +1,7 @@
 """Picks a station up where the journal left it."""
 
 import time
+from dataclasses import replace
 from datetime import datetime
 
 from radioseg_stream.events import (
@@ -10,12 +11,13 @@ from radioseg_stream.events import (
     GapEvent,
     StoryEvent,
     UnitEvent,
+    story_id,
 )
+from radioseg_stream.store.journal import Journal
 from radioseg_stream.stories.features import WINDOW
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import score
 from radioseg_stream.topics.vocabulary import Vocabulary
-from radioseg_stream.transport.journal import Journal
 from radioseg_stream.units import Unit
 
 _MOST_UNITS = 5000
@@ -35,7 +37,8 @@ def unfinished(journal: Journal, station: str, vocabulary: Vocabulary) -> list[E
                 heard = Unit(unit.start, unit.end, tuple(unit.phonemes.split()), unit.text)
                 summary.add(score(heard, vocabulary))
         summary.start, summary.end = boundary.time, max(summary.end, boundary.time)
-        events.append(summary.event(summary.topic()))
+        name = boundary.story or story_id(f"{journal.stream}/{boundary.seq}", boundary.time)
+        events.append(replace(summary.event(summary.topic()), id=name))
     for silence in journal.latest(station, "dead_air"):
         if isinstance(silence, DeadAirEvent) and silence.end is None:
             events.append(DeadAirEvent(start=silence.start, end=_reached(silence)))

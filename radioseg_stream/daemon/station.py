@@ -2,26 +2,34 @@
 
 import asyncio
 import time
+import uuid
 from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import zmq
 
-from radioseg_stream.daemon.clips import ClipStore, RecentAudio
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import DeadAirEvent, Event, GapEvent, StationStatus, StoryEvent
 from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
-from radioseg_stream.pipeline.stream import Live, Stream
-from radioseg_stream.sources.live_audio import CapturedAudio, PipedAudio
-from radioseg_stream.sources.live_units import LiveUnits, socket_messages, stdin_messages
+from radioseg_stream.pipeline.pace import Live
+from radioseg_stream.pipeline.stream import Stream
+from radioseg_stream.sources.live.audio import CapturedAudio, PipedAudio
+from radioseg_stream.sources.live.messages import LiveUnits, socket_messages, stdin_messages
+from radioseg_stream.store.clips import MARGIN, ClipStore
 from radioseg_stream.transport.security import Server
 
+if TYPE_CHECKING:
+    from radioseg_stream.audio.recent import RecentAudio
+
+_CLIP_WAIT = 0.5  # seconds for which a story waits for its file; on a slower disk, it goes first
 _GRACE = 4.0  # seconds for the recogniser to finish on the way out
-_RESTART_DELAY = 2.0
-_LAGGING = 20.0
+_RESTART_DELAY = 2.0  # seconds, so that a fault that recurs does not spin
+_LAGGING = 20.0  # seconds
 _FAILED = "the station failed"
 _CROWDED, CROWDED_PIECE = 3, 3.0  # stations to a worker, past which pieces are this short
 
@@ -44,7 +52,8 @@ class Station:
         self.failure: RadiosegError | None = None
         self._config, self._own = config, config.stations[name]
         self._engine, self._clips = engine, clips
-        self._audio = RecentAudio()
+        self._audio: RecentAudio | None = None
+        self._saving = ThreadPoolExecutor(1, f"clips of {name}")
         self._log = log.bind(station=name)
         self._stream: Stream | None = None
         self._state = "connecting"
@@ -75,10 +84,11 @@ class Station:
         """Until it is stopped or standard input ends. No failure escapes to the other stations."""
         while not self._stopping:
             self._stream = stream = self._open()
+            stream.origin = uuid.uuid4().hex
             try:
                 async with aclosing(stream.events()) as batches:
                     async for events in batches:
-                        await send([await self._finish(event) for event in events])
+                        await self._send(events, send)
                 break
             except Exception as error:
                 self._report(str(error))
@@ -88,13 +98,13 @@ class Station:
                 self._log.exception("the station failed and will start again")
                 failed_at = time.monotonic()
                 try:
-                    await send([await self._finish(event) for event in await unfinished(self.name)])
+                    await self._send(await unfinished(self.name), send)
                 except Exception:  # the same fault again, perhaps
                     self._log.exception("its open story could not be closed")
                 await asyncio.sleep(_RESTART_DELAY)
                 self.time = round(stream.received + time.monotonic() - failed_at, 3)
                 lost = GapEvent(start=round(stream.processed, 3), end=self.time, reason=_FAILED)
-                await send([await self._finish(lost)])
+                await self._send([lost], send)
         self._state = "ended"
 
     def _open(self) -> Stream:
@@ -119,6 +129,9 @@ class Station:
             audio = CapturedAudio(own.source, own.headers, own.channel, self._report)
         live = replace(live, can_wait=audio.is_ahead)
         if self._clips is not None:
+            from radioseg_stream.audio.recent import RecentAudio
+
+            self._audio = self._audio or RecentAudio()
             live = replace(live, tap=self._audio.add)
         return Stream(self._engine, audio.items(), live=live)
 
@@ -129,14 +142,31 @@ class Station:
             self._log.warning("no input; trying again", error=error)
         self._state, self._error = "live" if error is None else "reconnecting", error
 
-    async def _finish(self, event: Event) -> Event:
+    async def _send(self, events: Sequence[Event], send: Send) -> None:
+        ready: list[Event] = []
+        for event in events:
+            if isinstance(event, StoryEvent) and self._audio is not None:
+                await send(ready)  # an alert does not wait for the disk
+                ready, event = [], replace(event, clip=await self._clip(event, self._audio))
+            ready.append(self._noted(event))
+        await send(ready)
+
+    async def _clip(self, story: StoryEvent, recent: "RecentAudio") -> str | None:
+        audio = recent.between(story.start - MARGIN, story.end + MARGIN)
+        if self._clips is None or not audio:
+            return None
+        path = self._clips.new_path(self.name)
+        saving = asyncio.wrap_future(
+            self._saving.submit(self._clips.save, path, audio, story.headline)
+        )
+        await asyncio.wait([saving], timeout=_CLIP_WAIT)
+        return None if saving.done() and not saving.result() else str(path)
+
+    def _noted(self, event: Event) -> Event:
         match event:
             case StoryEvent():
                 self.last_story = event.headline
                 self._log.info("story", topic=event.topic, headline=event.headline)
-                if self._clips is not None:
-                    clip = await asyncio.to_thread(self._clips.save, self.name, event, self._audio)
-                    event = replace(event, clip=clip)
             case GapEvent():
                 self._log.warning("gap", start=event.start, end=event.end, reason=event.reason)
             case DeadAirEvent():

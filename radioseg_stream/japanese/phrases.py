@@ -1,6 +1,10 @@
 """The set phrases of spoken news, as patterns over folded morae."""
 
 import re
+from functools import lru_cache
+
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import extractOne
 
 from radioseg_stream.japanese.morae import fold, from_kana, to_phonemes
 
@@ -89,41 +93,39 @@ FRAME = re.compile(
 )
 _FRAME_SLACK = 9  # morae left over, enough for an announcer's name
 
-_ENDINGS = (
-    *("i m a sh i t a", "e m a sh i t a", "i m a s u", "e m a s u"),
-    *("o d e s u", "N d e s u", "i d e s u"),
-)
-# The endings lie side by side in one integer: a bit for each phoneme, and a spare one between.
-_PLACES: dict[str, int] = {}  # of each phoneme
-_LANES: list[int] = []  # of each ending
-for _index, _ending in enumerate(map(str.split, _ENDINGS)):
-    _LANES.append((1 << len(_ending)) - 1 << 8 * _index)
-    for _place, _phoneme in enumerate(_ending, 8 * _index):
-        _PLACES[_phoneme] = _PLACES.get(_phoneme, 0) | 1 << _place
-_ALL_LANES = sum(_LANES)
+_LONGEST_FRAME, _LONGEST_ANNOUNCEMENT = 80, 20  # morae
+_FRAME_SHARE = 1.2  # what is left over may be this many times as long as the set phrases
+
+_ENDINGS = [
+    ending.split()
+    for ending in (
+        *("i m a sh i t a", "e m a sh i t a", "i m a s u", "e m a s u"),
+        *("o d e s u", "N d e s u", "i d e s u"),
+    )
+]
+
+
+def only_announces(folded: str) -> bool:
+    """Whether a unit says that the next story follows, and nothing of the story."""
+    return len(folded) < _LONGEST_ANNOUNCEMENT and NEXT_ITEM.match(folded) is not None
 
 
 def is_frame(folded: str) -> bool:
     """Whether a unit is part of an opening or sign-off, such as 5時のニュースです."""
-    if len(folded) > 80 or NEXT_ITEM.match(folded):
+    if len(folded) > _LONGEST_FRAME or NEXT_ITEM.match(folded):
         return False
     rest, found = FRAME.subn("", folded)
-    return found > 0 and len(rest) <= min(_FRAME_SLACK * found, 1.2 * (len(folded) - len(rest)))
+    allowed = min(_FRAME_SLACK * found, _FRAME_SHARE * (len(folded) - len(rest)))
+    return found > 0 and len(rest) <= allowed
 
 
+@lru_cache(maxsize=1 << 12)
 def ending_likeness(tail: str) -> float:
-    """From 0 to 1, how much the last morae sound like a polite ending that was misheard.
-
-    It counts the edits from each ending to the nearest suffix, by Myers's bit-parallel method.
-    """
-    rises, falls = _ALL_LANES, 0
-    for phoneme in to_phonemes(tail).split():
-        match = _PLACES.get(phoneme, 0)
-        same = (((match & rises) + rises) ^ rises) | match | falls
-        up = ((falls | ~(same | rises)) & _ALL_LANES) << 1
-        rises, falls = ((rises & same) << 1 | ~(same | up)) & _ALL_LANES, up & same & _ALL_LANES
-    shares = [
-        ((rises & lane).bit_count() - (falls & lane).bit_count()) / lane.bit_count()
-        for lane in _LANES
-    ]
-    return max(0.0, 1 - 2 * min(shares))
+    """From 0 to 1, how much the last morae sound like a polite ending that was misheard."""
+    heard = to_phonemes(tail).split()
+    suffixes = [heard[start:] for start in range(len(heard) + 1)]
+    least = min(
+        extractOne(ending, suffixes, scorer=Levenshtein.distance)[1] / len(ending)
+        for ending in _ENDINGS
+    )
+    return max(0.0, 1 - 2 * least)

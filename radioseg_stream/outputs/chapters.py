@@ -1,66 +1,61 @@
 """Stories as chapter lists and tables for other programs."""
 
-import csv
 import html
-import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from radioseg_stream.evaluation import NO_TOPIC
-from radioseg_stream.outputs.plain import clock, one_line
-from radioseg_stream.outputs.selection import Results
-
-
-def webvtt(results: Results) -> str:
-    def stamp(seconds: float) -> str:
-        whole, thousandths = divmod(round(seconds * 1000), 1000)
-        return f"{clock(whole):0>8}.{thousandths:03}"
-
-    cues = [
-        f"{number}\n{stamp(story.start)} --> {stamp(story.end)}\n"
-        f"{html.escape(one_line(story.headline), quote=False)}\n"
-        for number, story in enumerate(results.stories, 1)
-    ]
-    return "\n".join(["WEBVTT\n", *cues])
+from radioseg_stream.events import StoryEvent
+from radioseg_stream.formats.labels import NO_TOPIC
+from radioseg_stream.outputs.spreadsheet import spreadsheet
+from radioseg_stream.plain import clock, one_line
+from radioseg_stream.store.results import Results
 
 
-def audacity_labels(results: Results) -> str:
-    return "".join(
-        f"{story.start:.3f}\t{story.end:.3f}\t"
-        f"{one_line(story.topic or NO_TOPIC)}: {one_line(story.headline)}\n"
-        for story in results.stories
+def webvtt(results: Results) -> Iterator[str]:
+    yield "WEBVTT\n"
+    for number, story in enumerate(_events(results), 1):
+        headline = html.escape(one_line(story.headline), quote=False)
+        yield f"\n{number}\n{_stamp(story.start)} --> {_stamp(story.end)}\n{headline}\n"
+
+
+def audacity_labels(results: Results) -> Iterator[str]:
+    for story in _events(results):
+        label = f"{one_line(story.topic or NO_TOPIC)}: {one_line(story.headline)}"
+        yield f"{story.start:.3f}\t{story.end:.3f}\t{label}\n"
+
+
+def podcast_chapters(results: Results) -> Iterator[str]:
+    yield '{"version": "1.2.0", "chapters": ['
+    for number, story in enumerate(_events(results)):
+        chapter = {"startTime": story.start, "endTime": story.end, "title": story.headline}
+        yield f"{',' * bool(number)}\n  {json.dumps(chapter, ensure_ascii=False)}"
+    yield "\n]}\n"
+
+
+def story_table(stations: Sequence[Results]) -> Iterator[str]:
+    rows = (
+        (
+            s.station,
+            s.start,
+            s.end,
+            s.topic,
+            s.headline,
+            " ".join(s.keywords),
+            s.wall_time,
+            s.clip,
+            s.id,
+        )
+        for results in stations
+        for s in _events(results)
     )
+    header = ("station", "start", "end", "topic", "headline", "keywords", "sent", "clip", "id")
+    return spreadsheet(header, rows)
 
 
-def podcast_chapters(results: Results) -> str:
-    chapters = [
-        {"startTime": story.start, "endTime": story.end, "title": story.headline}
-        for story in results.stories
-    ]
-    return (
-        json.dumps({"version": "1.2.0", "chapters": chapters}, ensure_ascii=False, indent=2) + "\n"
-    )
+def _events(results: Results) -> Iterator[StoryEvent]:
+    return (story.event for story in results.stories())
 
 
-def spreadsheet(stations: Sequence[Results]) -> str:
-    """CSV with a byte order mark, without which Japanese Excel reads it as Shift_JIS."""
-    file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow(("station", "start", "end", "topic", "headline", "keywords", "sent", "clip"))
-    for results in stations:
-        for story in results.stories:
-            texts = (
-                story.topic,
-                story.headline,
-                " ".join(story.keywords),
-                story.wall_time,
-                story.clip,
-            )
-            writer.writerow((_cell(results.station), story.start, story.end, *map(_cell, texts)))
-    return "\ufeff" + file.getvalue()
-
-
-def _cell(text: str | None) -> str:
-    """A spreadsheet would run text that starts like a formula."""
-    text = one_line(text or "")
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+def _stamp(seconds: float) -> str:
+    whole, thousandths = divmod(round(seconds * 1000), 1000)
+    return f"{clock(whole):0>8}.{thousandths:03}"

@@ -1,20 +1,19 @@
 """One audio clip for each story of a recording."""
 
 import re
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
-from radioseg_stream.errors import DamagedAudioError, RadiosegError, reason
+from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import StoryEvent
 from radioseg_stream.files import atomic_path
-from radioseg_stream.outputs.plain import clock, one_line
-from radioseg_stream.sources.recordings import InputOptions
-from radioseg_stream.units import Samples, Skip
-
-MARGIN = 0.3  # seconds kept on each side of a story
+from radioseg_stream.plain import clock, one_line
+from radioseg_stream.settings import InputOptions
+from radioseg_stream.store.clips import MARGIN
+from radioseg_stream.units import Samples
 
 _RATE, _BIT_RATE = 32_000, 64_000
 _NOT_IN_NAMES = re.compile(r"[^\w.-]+")
@@ -26,30 +25,12 @@ def clip_name(station: str, story: StoryEvent) -> str:
     return "_".join(filter(None, (_NOT_IN_NAMES.sub("_", p).strip("._-") for p in parts))) + ".mp3"
 
 
-def samples_of(audio: Path, options: InputOptions, rate: int) -> Generator[Samples, None, None]:
-    """With silence where audio was lost, so that times agree with the events."""
-    from radioseg_stream.sources.audio_files import open_audio_file
-
-    try:
-        file = audio.open("rb")
-    except OSError as error:
-        raise RadiosegError(f"cannot read {audio}: {reason(error)}") from error
-    try:
-        for item in open_audio_file(file, audio, options, False, rate)[0]:
-            if isinstance(item, Skip):
-                count = round(item.seconds * rate)
-                yield from (np.zeros(min(rate, count - at), "f4") for at in range(0, count, rate))
-            else:
-                yield item
-    except DamagedAudioError:
-        return  # the replay has said so, and its stories end there
-
-
 def write_clips(
-    audio: Path, options: InputOptions, clips: Sequence[tuple[StoryEvent, Path]], overwrite: bool
+    audio: Path, options: InputOptions, clips: Iterable[tuple[StoryEvent, Path]], overwrite: bool
 ) -> None:
     """In one pass over the recording."""
     from radioseg_stream.audio.encode import write_mp3
+    from radioseg_stream.audio.files import samples_of
 
     with closing(samples_of(audio, options, _RATE)) as samples:
         cutter = _Cutter(samples)

@@ -1,39 +1,32 @@
-"""Writes the outputs that were asked for, for the stories that were asked for."""
+"""Writes the outputs that were asked for."""
 
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+
+from pydantic import Field
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import StoryEvent, UnitEvent
 from radioseg_stream.files import atomic_path, refuse_existing, write_text
-from radioseg_stream.japanese.morae import UnknownSymbolError, from_phonemes, parse_phonemes
 from radioseg_stream.outputs import chapters
 from radioseg_stream.outputs.clips import clip_name, write_clips
-from radioseg_stream.outputs.selection import Results
-from radioseg_stream.pipeline.engine import Engine
-from radioseg_stream.settings import Settings
-from radioseg_stream.sources.recordings import InputOptions
-from radioseg_stream.topics.scorer import score
-from radioseg_stream.units import Unit
+from radioseg_stream.settings import InputOptions, Validated
+from radioseg_stream.store.results import Results
 
 NAME = "{name}"  # in a path, it stands for the recording or station
 
 
-@dataclass(frozen=True)
-class Exports:
-    report: Path | None = None
-    vtt: Path | None = None
-    labels: Path | None = None
-    chapters: Path | None = None
-    csv: Path | None = None
-    clips: Path | None = None
-    mentions: Sequence[str] = ()
-    topics: Sequence[str] = ()
-    overwrite: bool = False
-    settings: Settings = field(default_factory=Settings)
+class Exports(Validated):
+    report: Path | None = Field(default=None, description="Write an HTML report.")
+    vtt: Path | None = Field(default=None, description="Write WebVTT chapters.")
+    labels: Path | None = Field(default=None, description="Write Audacity labels.")
+    chapters: Path | None = Field(default=None, description="Write Podcasting 2.0 chapters.")
+    csv: Path | None = Field(default=None, description="Write a table of stories for Excel.")
+    clips: Path | None = Field(
+        default=None, description="Write an MP3 clip of each story into this folder."
+    )
+    overwrite: bool = Field(default=False, description="Replace files that already exist.")
 
     @property
     def wanted(self) -> bool:
@@ -54,83 +47,57 @@ class Exports:
         if self.clips and self.clips.exists() and not self.clips.is_dir():
             raise RadiosegError(f"{self.clips} is a file; --clips takes a folder")
 
-    def select(self, results: Results) -> None:
-        times = None
-        if self.mentions:
-            engine = self._engine
-            heard = (Unit(u.start, u.end, _phonemes(u), u.text) for u in results.units)
-            times = [u.start for u in heard if engine.watch.find(score(u, engine.vocabulary))]
-        results.keep(self.topics, times)
-
-    def write(self, stations: Sequence[Results], options: InputOptions) -> int:
-        """Returns the number of clips."""
-        from radioseg_stream.outputs.report import audio_beside, write_report
-
+    def write(
+        self, stations: Sequence[Results], options: InputOptions, spell: Callable[[UnitEvent], str]
+    ) -> int:
+        """Returns the number of clips. `spell` gives the words of a unit that has only phonemes."""
         self.check([results.station for results in stations])
-        clips = [self._clip_paths(results) for results in stations]
-        for results in stations:
-            if self.report and (
-                audio := audio_beside(_named(self.report, results.station), results)
-            ):
+        clips = sum(self._check_clips(results) for results in stations)
+        if self.report:
+            from radioseg_stream.outputs.report import audio_beside, write_report
+
+            reports = [(_named(self.report, results.station), results) for results in stations]
+            for audio in filter(None, (audio_beside(*report) for report in reports)):
                 refuse_existing(audio, self.overwrite)
+            for path, results in reports:
+                write_report(path, results, options, spell, self.overwrite)
         if self.csv:
-            write_text(self.csv, chapters.spreadsheet(stations), overwrite=self.overwrite)
-        for results, paths in zip(stations, clips, strict=True):
-            for path, render in (
+            write_text(self.csv, chapters.story_table(stations), overwrite=self.overwrite)
+        for results in stations:
+            for pattern, render in (
                 (self.vtt, chapters.webvtt),
                 (self.labels, chapters.audacity_labels),
                 (self.chapters, chapters.podcast_chapters),
             ):
-                if path:
-                    write_text(
-                        _named(path, results.station), render(results), overwrite=self.overwrite
-                    )
-            if self.report:
-                path = _named(self.report, results.station)
-                write_report(path, results, options, self._spell, self.overwrite)
-            if paths and results.audio:
-                write_clips(results.audio, options, paths, self.overwrite)
+                if pattern:
+                    path = _named(pattern, results.station)
+                    write_text(path, render(results), overwrite=self.overwrite)
+            if self.clips and results.rows and results.audio:
+                write_clips(results.audio, options, self._clip_paths(results), self.overwrite)
                 continue
-            for story, path in paths:
+            for story, path in self._clip_paths(results):
                 with atomic_path(path, overwrite=self.overwrite) as scratch:
                     shutil.copyfile(story.clip or "", scratch)
-        return sum(map(len, clips))
+        return clips
 
-    def _clip_paths(self, results: Results) -> list[tuple[StoryEvent, Path]]:
+    def _clip_paths(self, results: Results) -> Iterator[tuple[StoryEvent, Path]]:
         """Without a recording, the clips that a daemon still keeps are copied."""
-        if self.clips is None:
-            return []
-        stories = [
-            story
-            for story in results.stories
-            if results.audio
-            or (story.clip and story.clip.endswith(".mp3") and Path(story.clip).is_file())
-        ]
-        if results.stories and not stories:
+        if self.clips is not None:
+            for story in results.stories():
+                if results.audio or story.clip:
+                    yield story.event, self.clips / clip_name(results.station, story.event)
+
+    def _check_clips(self, results: Results) -> int:
+        count = 0
+        for _, path in self._clip_paths(results):
+            refuse_existing(path, self.overwrite)
+            count += 1
+        if self.clips and results.rows and not count:
             raise RadiosegError(
                 f"there is no audio to cut clips from for {results.station}; "
                 "name its recording with `radioseg export --audio`"
             )
-        paths = [(story, self.clips / clip_name(results.station, story)) for story in stories]
-        for _, path in paths:
-            refuse_existing(path, self.overwrite)
-        return paths
-
-    @cached_property
-    def _engine(self) -> Engine:
-        return Engine(self.settings.model_copy(update={"watch": tuple(self.mentions)}))
-
-    def _spell(self, unit: UnitEvent) -> str:
-        vocabulary = self._engine.vocabulary
-        topic = unit.topic if unit.topic in vocabulary.topics else None
-        return vocabulary.speller.spell(from_phonemes(_phonemes(unit)), topic)
-
-
-def _phonemes(unit: UnitEvent) -> tuple[str, ...]:
-    try:
-        return tuple(parse_phonemes(unit.phonemes))
-    except UnknownSymbolError as error:
-        raise RadiosegError(f"event {unit.seq}: {error}") from error
+        return count
 
 
 def _named(path: Path, station: str) -> Path:

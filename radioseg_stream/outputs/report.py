@@ -12,11 +12,11 @@ from urllib.parse import quote
 
 import jinja2
 
-from radioseg_stream.events import StoryEvent, UnitEvent
+from radioseg_stream.audio.files import samples_of
+from radioseg_stream.events import UnitEvent
 from radioseg_stream.files import atomic_path, write_text
-from radioseg_stream.outputs.clips import samples_of
-from radioseg_stream.outputs.selection import Results
-from radioseg_stream.sources.recordings import InputOptions
+from radioseg_stream.settings import InputOptions
+from radioseg_stream.store.results import Results
 
 EMBED_LIMIT = 3600.0  # seconds; longer audio goes into a file beside the report
 
@@ -24,7 +24,7 @@ _RATE, _BIT_RATE = 16_000, 32_000
 
 
 def audio_beside(path: Path, results: Results) -> Path | None:
-    too_long = results.audio and results.units and results.units[-1].end > EMBED_LIMIT
+    too_long = results.audio and any(story.event.end > EMBED_LIMIT for story in results.stories())
     return path.with_name(f"{path.stem}.audio.mp3") if too_long else None
 
 
@@ -69,32 +69,25 @@ def _asset(name: str) -> str:
 
 
 def _data(results: Results, spell: Callable[[UnitEvent], str]) -> dict[str, Any]:
-    named = (story.topic for story in results.stories if story.topic)
-    topics = list(dict.fromkeys([*(t for unit in results.units for t in unit.scores), *named]))
-
-    def clip(story: StoryEvent) -> str | None:
-        """A daemon's clip, if it is still kept."""
-        kept = story.clip and not results.audio and Path(story.clip).is_file()
-        return Path(story.clip or "").resolve().as_uri() if kept else None
-
-    return {
-        "topics": topics,
-        "units": [
-            [unit.start, unit.end, [round(unit.scores.get(topic, 0), 2) for topic in topics]]
-            for unit in results.units
-        ],
-        "gaps": [[gap.start, gap.end] for gap in results.gaps],
-        "stories": [
+    topics: dict[str, None] = {}
+    units, stories = [], []
+    for story in results.stories():
+        event, clip = story.event, None if results.audio else story.clip
+        for unit in story.units:
+            topics |= dict.fromkeys(unit.scores)
+            units.append([unit.start, unit.end, [round(unit.scores.get(t, 0), 2) for t in topics]])
+        topics |= {event.topic: None} if event.topic else {}
+        stories.append(
             {
-                "start": story.start,
-                "end": story.end,
-                "topic": story.topic,
-                "headline": story.headline,
-                "keywords": story.keywords,
-                "sent": story.wall_time,
-                "clip": clip(story),
-                "lines": [[u.start, u.text or spell(u)] for u in results.units_of(story)],
+                "start": event.start,
+                "end": event.end,
+                "topic": event.topic,
+                "headline": event.headline,
+                "keywords": event.keywords,
+                "sent": event.wall_time,
+                "clip": clip and clip.resolve().as_uri(),
+                "lines": [[unit.start, unit.text or spell(unit)] for unit in story.units],
             }
-            for story in results.stories
-        ],
-    }
+        )
+    gaps = [[gap.start, gap.end] for gap in results.gaps()]
+    return {"topics": list(topics), "units": units, "gaps": gaps, "stories": stories}

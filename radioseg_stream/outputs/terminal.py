@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from radioseg_stream.events import (
@@ -17,12 +18,13 @@ from radioseg_stream.events import (
     UnitEvent,
     to_json,
 )
-from radioseg_stream.outputs.plain import clock, one_line
+from radioseg_stream.plain import clock, one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
     from rich.table import Table
 
+_PAGE = 500  # rows that are laid out together, so that a long table takes little memory
 _STYLES = {"story": "bold", "alert": "bold red", "boundary": "cyan", "unit": "dim"}
 
 
@@ -105,17 +107,19 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str =
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    if sys.stdout.isatty():
-        import rich
-
-        rich.print(table(columns, rows, title))
-        return
-    for row in ([title] if title else None, columns, *rows):
-        if row is not None:
+    if not sys.stdout.isatty():
+        for row in chain([[title]] if title else [], [columns], rows):
             print("\t".join(map(one_line, row)))
+        return
+    import rich
+
+    rows = iter(rows)
+    rich.print(table(columns, islice(rows, _PAGE), title))
+    while page := list(islice(rows, _PAGE)):
+        rich.print(table(columns, page))
 
 
-def print_stories(stories: Sequence[StoryEvent]) -> None:
+def print_stories(stories: Iterable[StoryEvent]) -> None:
     rows = (
         (s.station, clock(s.start), clock(s.end - s.start), s.topic or "-", s.headline)
         for s in stories

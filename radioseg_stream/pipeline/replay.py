@@ -14,16 +14,11 @@ import numpy as np
 from radioseg_stream.errors import RadiosegError, RecogniserError
 from radioseg_stream.events import Event
 from radioseg_stream.pipeline.engine import Engine
-from radioseg_stream.pipeline.stream import Input, Live, Source, Stream
-from radioseg_stream.pipeline.threads import in_thread
-from radioseg_stream.settings import Settings
-from radioseg_stream.sources.recordings import (
-    Format,
-    InputOptions,
-    Item,
-    open_recording,
-    station_name,
-)
+from radioseg_stream.pipeline.pace import Live
+from radioseg_stream.pipeline.stream import Input, Source, Stream
+from radioseg_stream.settings import Format, InputOptions, Settings
+from radioseg_stream.sources.recordings import Item, open_recording, station_name
+from radioseg_stream.threads import in_thread
 from radioseg_stream.units import SAMPLE_RATE, Loss, Tick, Unit
 
 
@@ -68,6 +63,8 @@ class Replay:
         recording = open_recording(self.path, self._options, self._engine.settings.pause)
         self.duration, self.is_audio = recording.duration, recording.is_audio
         self.stream.piped = recording.piped
+        if recording.digest:
+            self.stream.origin = f"{self.station}/{recording.digest}"
         yield from recording.items
 
 
@@ -79,7 +76,7 @@ async def _paced(source: Source, speed: float, engine: Engine) -> Source:
             for item in batch:
                 if began is None:
                     if isinstance(item, np.ndarray):
-                        await engine.pool()
+                        await engine.scheduler()
                     began = time.monotonic()
                 position = _end_of(item, position)
                 await asyncio.sleep(began + position / speed - time.monotonic())

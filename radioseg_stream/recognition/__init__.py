@@ -1,1 +1,1 @@
-"""Speech to text with Whisper on CTranslate2."""
+"""Speech to text: what a recogniser is, how streams share one, and Whisper."""

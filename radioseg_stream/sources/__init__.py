@@ -1,1 +1,1 @@
-"""Files and live feeds, each turned into a stream of samples or units."""
+"""Where input comes from: recordings and, in `live`, broadcasts."""

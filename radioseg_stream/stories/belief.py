@@ -13,7 +13,10 @@ from radioseg_stream.stories.features import FEATURES, WINDOW, Table
 WEIGHTS_FILE = Path(__file__).parent.parent / "data" / "boundary-weights.json"
 WEIGHT_NAMES = (*FEATURES, "boundary_by_brevity", "short_story", "short_story_by_brevity")
 
-_BRIEF = 200  # morae
+_BRIEF = 200  # morae; a story of one or two sentences is under this
+_USUAL_BRIEF_SHARE = 0.15  # assumed of a station that has not been heard yet
+_BRIEF_ADAPTATION = 0.25  # for each story, so that a run of briefs is expected after two or three
+_WORST_FIT = -60  # nats; a floor that keeps every start possible in floating point
 
 Vector = NDArray[np.float64]
 
@@ -28,7 +31,7 @@ class Belief:
     def __init__(self, weights: Vector) -> None:
         self._weights = weights[: len(FEATURES)]
         self._by_brevity, self._short, self._short_by_brevity = weights[len(FEATURES) :].tolist()
-        self._brief_share = 0.15  # of this station's recent stories
+        self._brief_share = _USUAL_BRIEF_SHARE  # of this station's recent stories
         self.restart()
 
     def restart(self) -> None:
@@ -49,12 +52,14 @@ class Belief:
         return np.asarray(self.starts.dot(self._history))
 
     def story_ended(self, morae: int) -> None:
-        self._brief_share += 0.25 * ((morae < _BRIEF) - self._brief_share)
+        self._brief_share += _BRIEF_ADAPTATION * ((morae < _BRIEF) - self._brief_share)
 
     def fits(self, features: Table) -> Vector:
         """For each unit, how well it fits each start of the story. The best fit is 1."""
         scores = np.vecdot(features, self._weights)
-        return np.asarray(np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -60)))
+        return np.asarray(
+            np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), _WORST_FIT))
+        )
 
     def feed(self, fit: Vector, shortness: Table, bonus: float) -> None:
         """`bonus` is added to the log odds of a boundary just before the unit."""

@@ -9,7 +9,10 @@ from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 _LONGEST = 16  # morae
-_RAREST = 6.5  # in inverse frequency
+_RAREST = 6.5  # in inverse frequency; a rarer word is no better a keyword, and often misheard
+_PART_BONUS, _MOST_PARTS = 0.5, 3  # in rarity, for each noun: a compound says more than its parts
+# A word decoded from morae is trusted up to this cost, in nats, and this much more for each mora.
+_TRUSTED_COST, _TRUSTED_PER_MORA = 4.5, 2.2
 _NOUNS = frozenset((Kind.SUFFIX, Kind.NOUN, Kind.NAME))
 _DATE = re.compile(
     r"午[前後]|[今先来去昨][年月週日]|今[夜朝回後]|現在|けさ|きょう|きのう|ことし|昨夜|(あと|後|際|中|うち|前)$"
@@ -32,7 +35,8 @@ def compounds(
             reading, spelling = "".join([n[0] for n in run]), "".join([n[1] for n in run])
             if len(spelling) > 1 or (not spelling and len(reading) > 2):
                 rarities = [_RAREST if n[2] == UNKNOWN else vocabulary.idf.item(n[2]) for n in run]
-                yield reading, spelling or None, min(_RAREST, max(rarities)) + min(len(run), 3) / 2
+                bonus = _PART_BONUS * min(len(run), _MOST_PARTS)
+                yield reading, spelling or None, min(_RAREST, max(rarities)) + bonus
             run = []
 
 
@@ -51,7 +55,7 @@ def _nouns(scored: ScoredUnit, vocabulary: Vocabulary) -> list[_Noun | None]:
         (scored.morae[start:end], "", word, kinds[word])
         if word != UNKNOWN
         and kinds[word] in _NOUNS
-        and costs[word] < 4.5 + 2.2 * (end - start)
+        and costs[word] < _TRUSTED_COST + _TRUSTED_PER_MORA * (end - start)
         and not _DATE.match(spellings[word])
         else None
         for start, end, word in scored.spans

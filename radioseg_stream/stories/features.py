@@ -9,7 +9,6 @@ order however many come together, so the results are the same to the last bit.
 """
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,15 @@ from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 WINDOW = 20  # units
+
+# Scales, chosen so that each feature is near 1 for ordinary input. The weights do the rest.
+_USUAL_UNIT, _LONG_UNIT = 40, 200  # morae; a longer unit is no further evidence
+_USUAL_STORY = 200  # morae
+_SHORT_STORY = 150  # morae over which a story's shortness falls by a factor of e
+_LEAD_WORDS = 3  # nats of lead-like words in a usual lead
+_LEAST_AGE, _LEAST_AGREEMENT = 0.1, 1e-3  # floors under two logarithms
+_SOME_OVERLAP = 0.7  # about one rare run of morae in common
+_VERB, _ENDING = 14, 6  # the last morae, in which a closing verb and its polite ending lie
 
 _COHESION = (
     *("shared_words", "shared_morae", "shared_words_by_age", "shared_morae_by_age"),
@@ -44,7 +52,6 @@ _ROWS = np.arange(WINDOW + 1)
 _RUNNING_SUM = np.tri(WINDOW + 1, dtype=np.float32)  # faster than cumsum
 
 Table = NDArray[np.float32]
-Spoken = tuple[ScoredUnit, float | None]  # with the pause before it, if known to have been silent
 
 
 class Evidence(NamedTuple):
@@ -71,8 +78,8 @@ class FeatureStream:
         self._recent_meanings = np.zeros((WINDOW + 1, vocabulary.vectors.shape[1]), np.float32)
         self._into_sentence = 0  # units since a sentence ended
 
-    def feed(self, run: Sequence[Spoken]) -> Evidence:
-        vocabulary, units = self._vocabulary, [scored for scored, _ in run]
+    def feed(self, units: list[ScoredUnit]) -> Evidence:
+        vocabulary = self._vocabulary
         meanings = [np.add.reduce(vocabulary.vectors.take(unit.content, 0)) for unit in units]
         tallies = [unit.tally for unit in units]
         self._recent_meanings, story_meanings = _running_sums(self._recent_meanings, meanings)
@@ -80,9 +87,9 @@ class FeatureStream:
         topics, news = scorer.judge(story_tallies)
         story_morae = scorer.length(story_tallies[:-1])
 
-        sizes = [math.sqrt(min(len(unit.morae), 200) / 40) for unit in units]
+        sizes = [math.sqrt(min(len(unit.morae), _LONG_UNIT) / _USUAL_UNIT) for unit in units]
         size = np.array(sizes, np.float32)[:, None]
-        age = np.log(story_morae[:, :-1] / 200 + 0.1)
+        age = np.log(story_morae[:, :-1] / _USUAL_STORY + _LEAST_AGE)
         words, morae = self._overlaps(units)
         meaning, earlier = story_meanings[1:, :1], story_meanings[:-1, :-1]
         norms = np.sqrt(np.vecdot(earlier, earlier) * np.vecdot(meaning, meaning))
@@ -90,22 +97,22 @@ class FeatureStream:
         agreement = np.vecdot(topics[:-1, :-1], topics[1:, :1]) * len(vocabulary.topics)
         cohesion = (
             *(words, morae, words * age, morae * age, size, age, size * age, size * similar),
-            *(np.log(agreement + 1e-3), np.minimum(morae, 0.7)),
+            *(np.log(agreement + _LEAST_AGREEMENT), np.minimum(morae, _SOME_OVERLAP)),
         )
-        features = np.zeros((len(run), WINDOW + 1, len(FEATURES)), np.float32)
+        features = np.zeros((len(units), WINDOW + 1, len(FEATURES)), np.float32)
         for column, values in enumerate(cohesion):
             features[:, 1:, column] = values
-        for at, (unit, pause) in enumerate(run):
+        for at, unit in enumerate(units):
             in_lead = slice(self._into_sentence + 1)  # where it is in the story's first sentence
             cues = self._lead_cues(unit, sizes[at], news.item(at + 1, 0))
             features[at, in_lead, _LEAD_COLUMNS] = cues
             self._into_sentence = 0 if unit.ends_sentence else self._into_sentence + 1
             if self._recent:
-                cues = self._boundary_cues(self._recent[-1], unit, sizes[at], pause)
+                cues = self._boundary_cues(self._recent[-1], unit, sizes[at])
                 features[at, 0, _LEAD_COLUMNS.stop :] = cues
             self._recent.append(unit)
         del self._recent[:-WINDOW]
-        return Evidence(features, np.exp(story_morae / -150), topics[1:], news[1:])
+        return Evidence(features, np.exp(story_morae / -_SHORT_STORY), topics[1:], news[1:])
 
     def _overlaps(self, new: list[ScoredUnit]) -> tuple[Table, Table]:
         """In words, and in runs of morae."""
@@ -122,9 +129,9 @@ class FeatureStream:
         )
 
     def _lead_cues(self, scored: ScoredUnit, size: float, news: float) -> tuple[float, ...]:
-        vocabulary, folded, tail = self._vocabulary, scored.folded, scored.folded[-14:]
+        vocabulary, folded, tail = self._vocabulary, scored.folded, scored.folded[-_VERB:]
         return (
-            sum([vocabulary.lead_odds[word] for word in set(scored.known)]) / 3,
+            sum([vocabulary.lead_odds[word] for word in set(scored.known)]) / _LEAD_WORDS,
             bool(phrases.ATTRIBUTION.search(folded)),
             bool(phrases.QUOTE.search(folded)),
             bool(phrases.TIME_OF_DAY.search(folded)),
@@ -136,18 +143,18 @@ class FeatureStream:
         )
 
     def _boundary_cues(
-        self, previous: ScoredUnit, scored: ScoredUnit, size: float, pause: float | None
+        self, previous: ScoredUnit, scored: ScoredUnit, size: float
     ) -> tuple[float, ...]:
         first = scored.spans[0][2]
         return (
             1.0,
             previous.ends_sentence,
-            0.0 if previous.ends_sentence else phrases.ending_likeness(previous.folded[-6:]),
-            bool(phrases.WRAP_UP.search(previous.folded[-14:])),
+            0.0 if previous.ends_sentence else phrases.ending_likeness(previous.folded[-_ENDING:]),
+            bool(phrases.WRAP_UP.search(previous.folded[-_VERB:])),
             bool(phrases.CONNECTIVE.match(scored.folded)),
             0.0 if first == UNKNOWN else self._vocabulary.first_word_odds[first],
             size,
-            *self._pauses.feed(pause, previous.ends_sentence),
+            *self._pauses.feed(scored.pause, previous.ends_sentence),
         )
 
 

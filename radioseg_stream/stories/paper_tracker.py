@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from radioseg_stream.events import BoundaryEvent, Event
-from radioseg_stream.stories.features import Spoken
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.stories.tracker import unit_event
 from radioseg_stream.topics import paper
@@ -17,8 +16,8 @@ class PaperTracker:
         self._story: Summary | None = None
         self._topic: str | None = None
 
-    def feed(self, run: Sequence[Spoken]) -> Iterator[list[Event]]:
-        return (self._unit(scored) for scored, _ in run)
+    def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
+        return (self._unit(scored) for scored in run)
 
     def _unit(self, scored: ScoredUnit) -> list[Event]:
         vocabulary = self._vocabulary

@@ -3,7 +3,13 @@
 import math
 
 _MEMORY = 0.97  # per pause of the same kind
-_USUAL, _USUAL_WEIGHT = math.log(1.4 + 0.2), 2  # what is assumed of an announcer not yet heard
+_FLOOR = 0.2  # seconds added to each pause, so that very short ones do not differ wildly in ratio
+# Of an announcer not yet heard, we assume this pause after a sentence, as if seen this often.
+_USUAL, _USUAL_WEIGHT = math.log(1.4 + _FLOOR), 2
+# The rest are differences of logarithms.
+_SAME = 0.02  # pauses this alike were made up by a program
+_TRUST_FROM, _TRUST_RANGE = 0.1, 0.25  # by how much pauses after sentences exceed those inside
+_SHORTEST, _LONGEST = -0.5, 0.9  # beyond these, a pause says nothing more
 
 
 class _Mean:
@@ -27,12 +33,12 @@ class PauseGauge:
         """How unusually long the pause is, times how far pauses can be trusted; and that trust."""
         if pause is None:
             return 0.0, 0.0
-        length = math.log(max(pause, 0) + 0.2)
+        length = math.log(max(pause, 0) + _FLOOR)
         inside, after = self._inside, self._after
         usual = (after.value * after.count + _USUAL * _USUAL_WEIGHT) / (after.count + _USUAL_WEIGHT)
-        varies = after.count > 0 and abs(length - after.value) > 0.02
+        varies = after.count > 0 and abs(length - after.value) > _SAME
         (after if after_sentence else inside).add(length)
         trust = float(varies)
         if inside.count and after.count:
-            trust = min(1.0, max(0.0, (after.value - inside.value - 0.1) / 0.25))
-        return trust * min(0.9, max(-0.5, length - usual)), trust
+            trust = min(1.0, max(0.0, (after.value - inside.value - _TRUST_FROM) / _TRUST_RANGE))
+        return trust * min(_LONGEST, max(_SHORTEST, length - usual)), trust

@@ -1,38 +1,57 @@
 """One stream's whole core: units in, events out."""
 
+import zlib
 from collections.abc import Iterable
+from dataclasses import replace
 
-from radioseg_stream.events import AlertEvent, DeadAirEvent, Event, GapEvent
-from radioseg_stream.stories.features import Spoken
+from radioseg_stream.events import (
+    AlertEvent,
+    BoundaryEvent,
+    DeadAirEvent,
+    Event,
+    GapEvent,
+    StoryEvent,
+    story_id,
+)
 from radioseg_stream.stories.tracker import Tracker
 from radioseg_stream.stories.watch import WatchList
 from radioseg_stream.topics.scorer import ScoredUnit, score
 from radioseg_stream.topics.vocabulary import Vocabulary
-from radioseg_stream.units import Loss, Silence, Tick, Unit
-
-Heard = Unit | Tick | Loss | Silence
+from radioseg_stream.units import Loss, Mark, Silence, Tick, Unit
 
 _LONGEST_RUN = 64  # units; it bounds the memory that the tracker's tables take
 
 
 class Segmenter:
+    """`origin` tells this input from all others, for the ids of its stories.
+
+    Where nothing does, as on a pipe, they are named after all that has been said so far.
+    """
+
     def __init__(
-        self, vocabulary: Vocabulary, tracker: Tracker, watch: WatchList, close_after: float
+        self,
+        vocabulary: Vocabulary,
+        tracker: Tracker,
+        watch: WatchList,
+        close_after: float,
+        origin: str = "",
     ) -> None:
         self._vocabulary, self._tracker, self._watch = vocabulary, tracker, watch
         self._close_after = close_after
         self._last_speech: float | None = None  # while a story may be open
         self._unbroken = False  # whether nothing but a pause has followed it
-        self._run: list[Spoken] = []  # for the tracker, which is faster with many units at a time
+        self._run: list[ScoredUnit] = []  # the tracker is faster with many units at a time
+        self._origin, self._checksum, self._story = origin, 0, ""
+        self._stories_at: tuple[float, int] = (-1, 0)  # the last start, and how many began there
         self.time = 0.0
 
-    def feed_all(self, items: Iterable[Heard]) -> list[Event]:
+    def feed_all(self, items: Iterable[Unit | Mark]) -> list[Event]:
         return [event for item in items for event in self._feed(item)] + self._track()
 
-    def _feed(self, item: Heard) -> list[Event]:
+    def _feed(self, item: Unit | Mark) -> list[Event]:
         match item:
             case Unit():
-                return self._advance(item.start) + self._unit(score(item, self._vocabulary))
+                return self._advance(item.start) + self._unit(item)
             case Tick():
                 return self._advance(item.time)
             case Loss():
@@ -50,7 +69,7 @@ class Segmenter:
             return []
         now = min(self.time, self._last_speech + self._close_after)
         self._last_speech = None
-        return self._track() + self._tracker.close(now)
+        return self._track() + [self._named(event) for event in self._tracker.close(now)]
 
     def _advance(self, time: float) -> list[Event]:
         self.time = max(self.time, time)
@@ -58,24 +77,35 @@ class Segmenter:
             return self.flush()
         return []
 
-    def _unit(self, scored: ScoredUnit) -> list[Event]:
-        unit = scored.unit
-        self.time = max(self.time, unit.end)
-        if not scored.morae:
-            self._unbroken = False
-            return []
+    def _unit(self, unit: Unit) -> list[Event]:
         pause = None
         if self._unbroken and self._last_speech is not None:
             pause = unit.start - self._last_speech
-        self._last_speech, self._unbroken = unit.end, True
-        self._run.append((scored, pause))
+        scored = score(unit, self._vocabulary, pause)
+        self.time = max(self.time, unit.end)
+        self._unbroken = bool(scored.morae)
+        if not scored.morae:
+            return []
+        self._last_speech = unit.end
+        self._run.append(scored)
         return self._track() if len(self._run) == _LONGEST_RUN else []
 
     def _track(self) -> list[Event]:
         run, self._run, events = self._run, [], []
-        for (scored, _), (unit_event, *others) in zip(run, self._tracker.feed(run), strict=True):
-            events += [unit_event, *self._alerts(scored), *others]
+        for scored, (unit_event, *others) in zip(run, self._tracker.feed(run), strict=True):
+            if not self._origin:
+                self._checksum = zlib.crc32(scored.morae.encode(), self._checksum)
+            events += [unit_event, *self._alerts(scored), *map(self._named, others)]
         return events
+
+    def _named(self, event: Event) -> Event:
+        if isinstance(event, BoundaryEvent):
+            time, count = self._stories_at
+            self._stories_at = (event.time, count + 1 if time == event.time else 0)
+            origin = f"{self._origin or self._checksum}/{self._stories_at[1]}"
+            self._story = story_id(origin, event.time)
+            return replace(event, story=self._story)
+        return replace(event, id=self._story) if isinstance(event, StoryEvent) else event
 
     def _alerts(self, scored: ScoredUnit) -> list[Event]:
         if not (words := self._watch.find(scored)):

@@ -1,4 +1,4 @@
-"""What is kept of an open story: enough for its topic, headline and keywords, and bounded."""
+"""What is kept of an open story: its words, and enough for its topic, headline and keywords."""
 
 import math
 from collections import Counter
@@ -19,6 +19,7 @@ KEYWORDS = 6
 _LEAD_MORAE = 120  # more than a headline holds
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
 _MOST_TERMS = 2000
+_FIRST_USE = 0.6  # what a keyword's first use is worth, beside the logarithm of all its uses
 
 
 class Summary:
@@ -26,6 +27,7 @@ class Summary:
         self._vocabulary = vocabulary
         self.start = self.end = 0.0
         self.morae = 0
+        self._said: list[str] = []
         self._tally: scorer.Tally | None = None
         self._words: Counter[int] = Counter()
         self._lead: list[ScoredUnit] = []
@@ -38,6 +40,7 @@ class Summary:
             self.start, self._tally = scored.unit.start, np.zeros_like(scored.tally)
         self.end = max(self.end, scored.unit.end)
         self._tally += scored.tally
+        self._said.append(scored.unit.text or "")
         self.morae += len(scored.morae)
         weight = _LEAD_WEIGHT if self._in_lead else 1
         self._words.update(scored.content.tolist() * weight)
@@ -47,7 +50,7 @@ class Summary:
         if len(self._terms) > _MOST_TERMS:
             self._terms = Counter(dict(self._terms.most_common(_MOST_TERMS // 2)))
             self._term_facts = {term: self._term_facts[term] for term in self._terms}
-        announces = len(scored.morae) < 20 and phrases.NEXT_ITEM.match(scored.folded)
+        announces = phrases.only_announces(scored.folded)
         if self._in_lead and not (announces and not self._lead):
             self._lead.append(scored)
             heard = sum(len(unit.morae) for unit in self._lead)
@@ -67,6 +70,7 @@ class Summary:
             topic=topic,
             headline=self._headline(topic),
             keywords=self._keywords(topic),
+            text="".join(self._said) or None,
         )
 
     def _headline(self, topic: str | None) -> str:
@@ -82,7 +86,7 @@ class Summary:
 
     def _keywords(self, topic: str | None) -> list[str]:
         def worth(term: str) -> float:
-            return (0.6 + math.log(self._terms[term])) * self._term_facts[term][1]
+            return (_FIRST_USE + math.log(self._terms[term])) * self._term_facts[term][1]
 
         chosen: list[str] = []
         for term in sorted(self._terms, key=worth, reverse=True):

@@ -21,20 +21,22 @@ from radioseg_stream.events import BoundaryEvent, Event, UnitEvent
 from radioseg_stream.japanese import phrases
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.stories.belief import Belief, Vector, shipped_weights
-from radioseg_stream.stories.features import WINDOW, FeatureStream, Spoken, Table
+from radioseg_stream.stories.features import WINDOW, FeatureStream, Table
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-MAX_DELAY = 45.0
+MAX_DELAY = 45.0  # seconds after which a place is no longer considered for a boundary
 
 _NEXT_ITEM_BONUS = 8.0  # log odds, for an announcer who says that the next story follows
 _SHORTEST_STORY = 16  # morae
-_SHOWN_WORDS = 5
+_LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
+_PATIENCE_PER_NAT = 6  # seconds; the bar for a boundary starts at patience over this, in log odds
+_SHOWN_WORDS, _SHOWN_WEIGHT = 5, 0.5  # a unit shows so many of the words that weigh so much
 
 
 class Tracker(Protocol):
-    def feed(self, run: Sequence[Spoken]) -> Iterator[list[Event]]:
+    def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
         """For each unit its own event, and then those that it brings about."""
 
     def close(self, now: float) -> list[Event]:
@@ -74,16 +76,16 @@ class StoryTracker:
         self._story: Summary | None = None  # once announced
         self._announcing = False  # whether the last unit said that the next story follows
 
-    def feed(self, run: Sequence[Spoken]) -> Iterator[list[Event]]:
-        for framing, group in groupby(run, key=lambda spoken: phrases.is_frame(spoken[0].folded)):
+    def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
+        for framing, group in groupby(run, key=lambda scored: phrases.is_frame(scored.folded)):
             if framing:
-                yield from (self._frame(scored) for scored, _ in group)
+                yield from (self._frame(scored) for scored in group)
                 continue
             speech = list(group)
             features, shortness, topics, news = self._features.feed(speech)
             for at, fit in enumerate(self._belief.fits(features)):
                 self._topics, self._news = topics[at], news[at]
-                yield self._unit(speech[at][0], fit, shortness[at])
+                yield self._unit(speech[at], fit, shortness[at])
 
     def _frame(self, scored: ScoredUnit) -> list[Event]:
         scores = dict.fromkeys(self._vocabulary.topics, 0.0)
@@ -93,7 +95,7 @@ class StoryTracker:
         now, names = scored.unit.end, self._vocabulary.topics
         announces = phrases.NEXT_ITEM.match(scored.folded) is not None
         bonus = _NEXT_ITEM_BONUS * (announces - self._announcing)
-        self._announcing = announces and len(scored.morae) < 20
+        self._announcing = phrases.only_announces(scored.folded)
         self._belief.feed(fit, shortness, bonus)
         self._pending.append(scored)
         events = self._decide(now, final=False)
@@ -104,6 +106,8 @@ class StoryTracker:
         if self._story is None and topic is not None and self._heard_enough():
             self._story = Summary(self._vocabulary)
             events.append(self._boundary(now, None, topic, news))
+        if self._story is not None and self._story.morae > _LONGEST_STORY:
+            events += self._break_story(now, 0, 1.0)
         scores = {name: round(chance, 4) for name, chance in zip(names, chances, strict=True)}
         return [unit_event(scored, topic, scores, self._telling_words(scored, topic)), *events]
 
@@ -125,18 +129,23 @@ class StoryTracker:
             waited = now - pending[-1 - lag].unit.start
             if chance < 0.5 or not (final or chance >= self._bar(waited)):
                 continue
-            self._settle(len(pending) - 1 - lag)
-            if self._story is not None:
-                closed = self._story.event(self._story.topic())
-                self._belief.story_ended(self._story.morae)
-                self._story = Summary(self._vocabulary)
-                topic = None
-                if self._news[lag] >= 0.5:
-                    topic = self._vocabulary.topics[int(self._topics[lag].argmax())]
-                events += [closed, self._boundary(now, closed.topic, topic, chance)]
+            events += self._break_story(now, lag, chance)
             self._belief.commit(lag)
             chances = self._belief.boundaries.tolist()
         return events
+
+    def _break_story(self, now: float, lag: int, chance: float) -> list[Event]:
+        """End the open story, if any, and start the next `lag` units before the latest."""
+        self._settle(len(self._pending) - 1 - lag)
+        if self._story is None:
+            return []
+        closed = self._story.event(self._story.topic())
+        self._belief.story_ended(self._story.morae)
+        self._story = Summary(self._vocabulary)
+        topic = None
+        if self._news[lag] >= 0.5:
+            topic = self._vocabulary.topics[int(self._topics[lag].argmax())]
+        return [closed, self._boundary(now, closed.topic, topic, chance)]
 
     def _heard_enough(self) -> bool:
         return sum(len(scored.morae) for scored in self._pending) >= _SHORTEST_STORY
@@ -148,7 +157,7 @@ class StoryTracker:
 
     def _bar(self, waited: float) -> float:
         doubt = 1 - min(1.0, waited / self._patience) if self._patience else 0.0
-        return 1 / (1 + math.exp(-self._patience / 6 * doubt))
+        return 1 / (1 + math.exp(-self._patience / _PATIENCE_PER_NAT * doubt))
 
     def _settle(self, count: int) -> None:
         for _ in range(count):
@@ -175,5 +184,5 @@ class StoryTracker:
         return {
             written.get(word, vocabulary.spellings[word]): round(weight, 2)
             for weight, word in ranked[:_SHOWN_WORDS]
-            if weight >= 0.5
+            if weight >= _SHOWN_WEIGHT
         }

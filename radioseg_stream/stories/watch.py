@@ -1,37 +1,21 @@
 """Finds the words of a watch list by their sound, on word boundaries only."""
 
 import re
-from collections.abc import Sequence
 
-from radioseg_stream.errors import RadiosegError
-from radioseg_stream.japanese.morae import fold, from_kana, is_kana
-from radioseg_stream.japanese.reading import Kind, Reader, Word, clean
+from radioseg_stream.formats.word_lists import UserWord
+from radioseg_stream.japanese.morae import fold
+from radioseg_stream.japanese.reading import Kind, Word, clean
 from radioseg_stream.topics.lexicon import UNKNOWN
-from radioseg_stream.topics.model import UserWord
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-_SLACK = 0.6  # nats
+_SLACK = 0.6  # nats by which a second parse of the same morae may be less likely
 _KANJI = re.compile(r"[一-鿿々]{2,}")
 
 
-def watched_words(spellings: Sequence[str], user_words: Sequence[UserWord]) -> list[UserWord]:
-    reader = Reader({word.spelling: word.reading for word in user_words})
-    words = []
-    for spelling in dict.fromkeys(map(clean, spellings)):
-        if is_kana(spelling):
-            reading = from_kana(spelling)
-        else:
-            reading = "".join(word.reading for word in reader.read(spelling))
-        if not reading:
-            raise RadiosegError(f"the watch word {spelling!r} has no reading; write it in kana")
-        words.append(UserWord(spelling, fold(reading)))
-    return words
-
-
 class WatchList:
-    def __init__(self, words: Sequence[UserWord], vocabulary: Vocabulary) -> None:
-        self._words, self._vocabulary = words, vocabulary
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._words, self._vocabulary = vocabulary.watched, vocabulary
 
     def find(self, scored: ScoredUnit) -> list[str]:
         """The watched words that a unit holds."""

@@ -3,20 +3,14 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from radioseg_stream.formats.corpora import Article
+from radioseg_stream.formats.word_lists import UserWord
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, Reader, Word
-from radioseg_stream.topics.model import UserWord
-
-
-class Article(NamedTuple):
-    topic: str | None  # None for unlabelled text
-    title: str
-    text: str
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ from radioseg_stream.topics.model import Language
 from radioseg_stream.topics.vocabulary import content_words, inverse_frequency
 
 DIMENSIONS = 96
+_VECTOR_HALF_TRUST = 2  # articles; the vector of a word seen in fewer is mostly chance
+_LEAD_SMOOTHING, _FIRST_WORD_SMOOTHING = 30, 8  # uses that a word is assumed to have on each side
+_COMMON_RUN, _RARITY_RANGE = 3, 5  # inverse frequency of a run of no rarity, and from there to full
 SPOKEN_ENTRIES = {
     Word(spelling, fold(from_kana(kana)), Kind.FUNCTION): rate
     for spelling, kana, rate in SPOKEN_FORMS
@@ -97,14 +100,17 @@ def _vectors(documents: sparse.csr_matrix, word_articles: NDArray[np.int32]) -> 
     _, strengths, axes = svds(documents, min(DIMENSIONS, min(documents.shape) - 1), random_state=0)
     vectors = axes.T * strengths
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
-    trust = np.sqrt(word_articles / (word_articles + 2))
+    trust = np.sqrt(word_articles / (word_articles + _VECTOR_HALF_TRUST))
     return np.asarray(np.rint(127 * vectors * trust[:, None]), np.int8)
 
 
 def _lead_odds(corpus: Corpus, token_word: NDArray[np.int32], words: int) -> NDArray[np.float16]:
     first = np.diff(corpus.sentence, prepend=-1) > 0
     columns = []
-    for chosen, smoothing in ((np.ones_like(first), 30), (first, 8)):
+    for chosen, smoothing in (
+        (np.ones_like(first), _LEAD_SMOOTHING),
+        (first, _FIRST_WORD_SMOOTHING),
+    ):
         lead = np.bincount(token_word[chosen & (corpus.place == 1)], minlength=words)
         rest = np.bincount(token_word[chosen & (corpus.place > 1)], minlength=words)
         share = (lead.sum() + 1) / (lead.sum() + rest.sum() + 2)
@@ -118,7 +124,7 @@ def _gram_rarity(corpus: Corpus) -> NDArray[np.uint8]:
     for entries in articles:
         morae = "".join([corpus.entries[entry].reading for entry in entries.tolist()])
         counts[grams.gram_slots(fold(morae))] += 1  # once, however often the run occurs
-    rarity = (np.log(len(articles) / (counts + 1)) - 3) / 5
+    rarity = (np.log(len(articles) / (counts + 1)) - _COMMON_RUN) / _RARITY_RANGE
     for entry in SPOKEN_ENTRIES:
         rarity[grams.gram_slots(entry.reading)] = 0
     return np.asarray(np.rint(255 * rarity.clip(0, 1)), np.uint8)

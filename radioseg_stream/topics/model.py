@@ -5,26 +5,20 @@ import zipfile
 import zlib
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.files import atomic_path
+from radioseg_stream.formats.word_lists import UserWord
 from radioseg_stream.topics.grams import TABLE_SIZE
 
 FORMAT = "radioseg-model"
 FORMAT_VERSION = 1
 DEFAULT_MODEL = Path(__file__).parent.parent / "data" / "default.model"
 MAX_UNPACKED_BYTES = 1 << 30
-
-
-class UserWord(NamedTuple):
-    spelling: str
-    reading: str  # morae
-    topic: str | None = None
-    same_as: str | None = None  # the reading of the word that this one is an alias of
 
 
 @dataclass(frozen=True, eq=False)

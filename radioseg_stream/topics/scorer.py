@@ -18,7 +18,11 @@ _MORAE, _MASS, _STYLE, _COST = range(TALLY_SUMS)
 _TOPICS = slice(TALLY_SUMS, None)
 
 _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
-_SHARPNESS = 2.0
+_PRIOR_MORAE = 4  # likewise, for shares of a passage's length
+_SHARPNESS, _NEWS_SHARPNESS = 2.0, 3  # turn strengths into chances that are about calibrated
+_NOUN_STYLE, _TALK_STYLE = 4.5, -35  # for a mora of a familiar noun; for a phrase of small talk
+_LEANING_GAIN, _LEAST_LEANING = 4, 0.6  # whatever its style, news must lean towards some topic
+_ENDING = 8  # the last morae, in which a sentence's polite ending lies
 _STOPS = tuple("。｡．!?！？")
 # Decoding cost per mora: news is cheap; then come talk, misheard news and noise.
 _NEWS_BY_COST = (
@@ -40,9 +44,10 @@ class ScoredUnit:
     content: NDArray[np.intp]  # the distinct content words among them
     tally: Tally
     ends_sentence: bool
+    pause: float | None  # before it, in seconds, if that is known to have been silent
 
 
-def score(unit: Unit, vocabulary: Vocabulary) -> ScoredUnit:
+def score(unit: Unit, vocabulary: Vocabulary, pause: float | None = None) -> ScoredUnit:
     written = vocabulary.reader.read(unit.text) if unit.text else []
     morae = spoken.from_phonemes(unit.phonemes) or "".join([word.reading for word in written])
     folded = spoken.fold(morae)
@@ -55,13 +60,14 @@ def score(unit: Unit, vocabulary: Vocabulary) -> ScoredUnit:
     tally[:TALLY_SUMS] = (
         len(morae),
         idf.dot(idf),
-        4.5 * sum([nouns[word] for word in known]) - 35 * len(SMALL_TALK.findall(folded)),
+        _NOUN_STYLE * sum([nouns[word] for word in known])
+        + _TALK_STYLE * len(SMALL_TALK.findall(folded)),
         sum([costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
     )
     tally[_TOPICS] = np.add.reduce(vocabulary.weights.take(content, 0))
     stop = (unit.text or "").rstrip("」』)） ").endswith(_STOPS)
-    ends = stop or SENTENCE_END.search(folded[-8:]) is not None
-    return ScoredUnit(unit, morae, folded, written, spans, known, content, tally, ends)
+    ends = stop or SENTENCE_END.search(folded[-_ENDING:]) is not None
+    return ScoredUnit(unit, morae, folded, written, spans, known, content, tally, ends, pause)
 
 
 def length(tallies: Tally) -> Tally:
@@ -82,10 +88,12 @@ def judge(tallies: Tally) -> tuple[Tally, Tally]:
     chances = np.exp(_SHARPNESS * strengths)
     chances /= np.add.reduce(chances)
     leaning = np.add.reduce(strengths) / -len(strengths)
-    morae = sums[_MORAE] + 4
+    morae = sums[_MORAE] + _PRIOR_MORAE
     by_cost = np.interp(sums[_COST] / morae, *_NEWS_BY_COST).astype(np.float32)
-    news = np.minimum(leaning + sums[_STYLE] / morae + by_cost, 4 * leaning - 0.6)
-    return np.moveaxis(chances, 0, -1).copy(), 0.5 + 0.5 * np.tanh(3 * news)
+    news = np.minimum(
+        leaning + sums[_STYLE] / morae + by_cost, _LEANING_GAIN * leaning - _LEAST_LEANING
+    )
+    return np.moveaxis(chances, 0, -1).copy(), 0.5 + 0.5 * np.tanh(_NEWS_SHARPNESS * news)
 
 
 def with_damped_repeats(tally: Tally, counts: dict[int, int], vocabulary: Vocabulary) -> Tally:

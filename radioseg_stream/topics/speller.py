@@ -16,9 +16,10 @@ from radioseg_stream.topics.model import TopicModel
 
 _SLACK = 5.0  # nats
 _RARE = 0.01  # a spelling with less than this share of its reading is not tried
-_BEAM = 2
-_HOMOPHONES = 4
-_DISCOUNT = 0.8
+_BEAM, _HOMOPHONES = 2, 4  # paths kept at each place, and spellings tried for each word
+_DISCOUNT = 0.8  # taken from the count of each pair, and left for pairs not seen
+_UNSEEN_FOLLOWERS, _UNSEEN_COUNT = 2, 0.01  # so that nothing is impossible
+_TOPIC_SHARE, _TOPIC_HALF_TRUST = 0.7, 5000  # a topic's own counts: at most; words for half of that
 
 _Path = tuple[float, int, str]  # cost, last entry or -1, text
 
@@ -41,18 +42,20 @@ class Speller:
         words = np.arange(len(language.readings) + 1)
         self._by_word = _view(order)  # each word's entries, commonest first
         self._first_entry = _view(np.searchsorted(language.entry_word[order], words))
-        self._overall = (language.entry_count + 0.01) / language.entry_count.sum()
+        self._overall = (language.entry_count + _UNSEEN_COUNT) / language.entry_count.sum()
         totals = model.entry_topics.sum(axis=0)
-        trust = 0.7 * totals / (totals + 5000)
+        trust = _TOPIC_SHARE * totals / (totals + _TOPIC_HALF_TRUST)
         by_topic = trust * model.entry_topics / np.maximum(totals, 1)
         self._by_topic = np.ascontiguousarray((by_topic + (1 - trust) * self._overall[:, None]).T)
 
         before, after, counts = language.pairs  # sorted by `before`, then by `after`
-        followers = np.bincount(before, counts, size) + 2
+        followers = np.bincount(before, counts, size) + _UNSEEN_FOLLOWERS
         self._rows = _view(np.searchsorted(before, np.arange(size + 1)))
         self._after = _view(after)
         self._pair_chance = _view((counts - _DISCOUNT) / followers[before])
-        self._back_off = _view((_DISCOUNT * np.bincount(before, None, size) + 2) / followers)
+        self._back_off = _view(
+            (_DISCOUNT * np.bincount(before, None, size) + _UNSEEN_FOLLOWERS) / followers
+        )
 
     def spell(self, morae: str, topic: str | None) -> str:
         chances = self._overall if topic is None else self._by_topic[self._topics.index(topic)]

@@ -9,21 +9,24 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.formats.corpora import Article
+from radioseg_stream.formats.word_lists import UserWord
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind
 from radioseg_stream.topics import paper
-from radioseg_stream.topics.corpus import Article, Corpus, tokenise
+from radioseg_stream.topics.corpus import Corpus, tokenise
 from radioseg_stream.topics.language import build_language, count_matrix, entries_of, weigh
-from radioseg_stream.topics.model import Language, TopicModel, UserWord
+from radioseg_stream.topics.model import Language, TopicModel
 from radioseg_stream.topics.vocabulary import content_words, inverse_frequency
 
 MAX_TOPICS = 100
 
-_REGULARISATION = 2.0
+_REGULARISATION = 2.0  # the SVM's ridge
 _THRESHOLD = 0.6  # the score that an article of no topic falls short of
-_SHARPENING = 1.3
+_SHARPENING = 1.3  # a power on the weights; see _fit_weights
 _VECTOR_SHARE = 40  # articles; see _fit_weights
-_TYPICAL_STRENGTH = 4.0
+_TYPICAL_STRENGTH = 4.0  # the median article's best score, to which weights are scaled
+_OPTIMISER = {"maxiter": 40, "maxcor": 5}  # a short memory, since each step kept is a whole model
 _PAIR_REACH = 5  # nouns
 
 
@@ -105,8 +108,7 @@ def _fit_weights(
         return value, np.vstack([slope, vectors.T @ slope]).ravel() + _REGULARISATION * flat
 
     start = np.zeros((words + vectors.shape[1]) * len(topics))
-    options = {"maxiter": 40, "maxcor": 5}
-    weights = per_word(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
+    weights = per_word(minimize(loss, start, jac=True, method="L-BFGS-B", options=_OPTIMISER).x)
     # A few telling words should outweigh many vague ones, or the broadest topic takes too much.
     weights = np.sign(weights) * np.abs(weights) ** _SHARPENING
     # One scale for every corpus, so that the tracker needs no retuning.

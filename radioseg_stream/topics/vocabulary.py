@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.japanese.morae import fold
-from radioseg_stream.japanese.reading import Kind, Reader
+from radioseg_stream.formats.word_lists import UserWord, read_words
+from radioseg_stream.japanese.morae import fold, from_kana, is_kana
+from radioseg_stream.japanese.reading import Kind, Reader, clean
 from radioseg_stream.topics.lexicon import Lexicon
-from radioseg_stream.topics.model import TopicModel, UserWord
+from radioseg_stream.topics.model import TopicModel, load_model
 from radioseg_stream.topics.speller import Speller
 
 _USER_WORD_COUNT = 30  # as if seen this often: enough to beat a chain of short words
+_USER_WORD_RANK = 20  # a word given a topic is as telling as the topic's word of this rank
+_UNSEEN_COUNT = 0.01
+_COMMON, _RARITY_RANGE = 1.5, 5  # inverse frequency of a word of no rarity, and from there to full
+_TRUSTED_LENGTH = 4  # morae; a shorter reading is often found by accident
+_FAMILIAR = 20  # articles in which a noun must occur to count in full as the language of news
 
 
 def content_words(
@@ -47,10 +54,10 @@ class Vocabulary:
         unknown = [word for word in listen_for if fold(word.reading) not in known]
         self.model = model = _with_entries(model, [*unknown, *user_words])
         language = model.language
-        self.topics = model.topics
+        self.topics, self.watched = model.topics, listen_for
         self.reader = Reader({word.spelling: word.reading for word in user_words})
         words = len(language.readings)
-        counts = np.bincount(language.entry_word, language.entry_count, words) + 0.01
+        counts = np.bincount(language.entry_word, language.entry_count, words) + _UNSEEN_COUNT
         self.costs: list[float] = np.log(counts.sum() / counts).tolist()
         self.lexicon = Lexicon(language.readings, self.costs)
 
@@ -71,10 +78,10 @@ class Vocabulary:
             self._apply(word)
 
         lengths = np.array([len(reading) for reading in language.readings])
-        # A short reading is often found by accident, so it is trusted less.
-        self.rarity = ((self.idf - 1.5).clip(0) / 5 * ((lengths - 1) / 3).clip(0, 1)).astype("f4")
+        trust = ((lengths - 1) / (_TRUSTED_LENGTH - 1)).clip(0, 1)
+        self.rarity = ((self.idf - _COMMON).clip(0) / _RARITY_RANGE * trust).astype("f4")
         is_noun = content & (np.array(self.kinds) >= Kind.NOUN) & (lengths > 2)
-        familiar = (language.word_articles / 20).clip(0, 1)
+        familiar = (language.word_articles / _FAMILIAR).clip(0, 1)
         self.noun_morae: list[float] = (is_noun * lengths * familiar).tolist()
         self.lead_odds: list[float] = language.lead_odds[:, 0].tolist()
         self.first_word_odds: list[float] = language.lead_odds[:, 1].tolist()
@@ -102,11 +109,32 @@ class Vocabulary:
             )
         for table in (self.weights, self.chi_square):
             row = max(table[meaning], table[number], key=np.max).copy()
-            if word.topic is not None:  # as telling as the topic's twentieth-best word
+            if word.topic is not None:
                 column = self.topics.index(word.topic)
                 row[:] = 0
-                row[column] = np.sort(table[:, column])[-20:][0]
+                row[column] = np.sort(table[:, column])[-_USER_WORD_RANK:][0]
             table[meaning] = table[number] = row
+
+
+def load_vocabulary(
+    model: Path | None, words: Path | None, watch: Sequence[str] = ()
+) -> Vocabulary:
+    loaded, own = load_model(model), read_words(words) if words else []
+    return Vocabulary(loaded, own, _watched_words(watch, [*loaded.user_words, *own]))
+
+
+def _watched_words(spellings: Sequence[str], user_words: Sequence[UserWord]) -> list[UserWord]:
+    reader = Reader({word.spelling: word.reading for word in user_words})
+    words = []
+    for spelling in dict.fromkeys(map(clean, spellings)):
+        if is_kana(spelling):
+            reading = from_kana(spelling)
+        else:
+            reading = "".join(word.reading for word in reader.read(spelling))
+        if not reading:
+            raise RadiosegError(f"the watch word {spelling!r} has no reading; write it in kana")
+        words.append(UserWord(spelling, fold(reading)))
+    return words
 
 
 def _with_entries(model: TopicModel, user_words: Sequence[UserWord]) -> TopicModel:

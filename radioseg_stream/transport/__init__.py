@@ -1,1 +1,1 @@
-"""Events over ZeroMQ, and the journal that makes delivery reliable."""
+"""Events over ZeroMQ."""

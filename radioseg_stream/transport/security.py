@@ -10,6 +10,7 @@ from zmq.utils import z85
 
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.files import atomic_path, refuse_existing
+from radioseg_stream.settings import Access
 from radioseg_stream.transport.endpoints import bind, require_protection
 
 MAX_MESSAGE = 1 << 17  # bytes, for anything sent to a server
@@ -58,9 +59,9 @@ def key_pair(path: Path) -> tuple[bytes, bytes]:
 class Server:
     """Binds sockets. Past loopback it insists on keys, unless told to be insecure."""
 
-    def __init__(
-        self, key: Path | None = None, clients: tuple[Path, ...] = (), insecure: bool = False
-    ) -> None:
+    def __init__(self, access: Access | None = None) -> None:
+        access = access or Access()
+        key, clients = access.key, access.clients
         if bool(key) != bool(clients):
             raise RadiosegError("a key and a list of allowed clients go together; give both")
         self._keys = key_pair(key) if key else None
@@ -68,7 +69,7 @@ class Server:
         self._allowed = {public_key(file) for file in files}
         if key and not self._allowed:
             raise RadiosegError(f"{clients[0]} holds no client's .key file")
-        self._protected = insecure or bool(key)
+        self._protected = access.insecure or bool(key)
         self._context = zmq.asyncio.Context()
         self._sockets: list[zmq.asyncio.Socket] = []
         self._authenticator: Any = None

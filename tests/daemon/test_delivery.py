@@ -3,6 +3,7 @@
 import asyncio
 import json
 import signal
+import threading
 import urllib.request
 from contextlib import aclosing
 
@@ -188,6 +189,7 @@ def test_status_and_metrics(daemon, endpoint):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     metrics = opener.open(f"http://127.0.0.1:{port}/metrics").read().decode()
     assert 'radioseg_events_total{station="tokyo",type="story"} 1.0' in metrics
+    assert 'radioseg_events_total{station="tokyo",type="alert"} 0.0' in metrics
     assert "another daemon" in refusal("monitor", "-", "--publish", free_endpoint())
 
 
@@ -208,3 +210,27 @@ async def test_curve_admits_only_the_listed_clients(daemon, endpoint, tmp_path):
     for name in ("stranger", None):
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(first_event(name), 1.5)
+
+
+async def test_a_follower_that_fails_or_hangs_touches_nothing_else(engine, endpoint):
+    inbox, stop, seen, released = free_endpoint(), asyncio.Event(), [], threading.Event()
+    config = DaemonConfig.parse(
+        {"publish": endpoint, "journal": False, "stations": {"a": {"source": inbox}}}
+    )
+    followers = {
+        "failing": lambda event: 1 / 0,
+        "slow": lambda event: (released.wait(), seen.append(event.seq)),
+    }
+    running = asyncio.create_task(monitor(config, engine, stop, followers))
+    with zmq.Context() as context, context.socket(zmq.PUSH) as sender:
+        sender.linger = 0
+        sender.connect(inbox)
+        for sentence in QUAKE + BANK:
+            sender.send_string(sentence)
+        async with aclosing(subscribe(endpoint, since=0)) as events:
+            await take(events, lambda event: event.seq == 9)
+    assert seen == []
+    released.set()
+    stop.set()
+    await running
+    assert seen == list(range(1, 11))

@@ -9,8 +9,8 @@ from contextlib import aclosing
 import numpy as np
 import pytest
 
-from radioseg_stream.sources import live_audio
-from radioseg_stream.sources.live_audio import CapturedAudio
+from radioseg_stream.sources.live import audio as live_audio
+from radioseg_stream.sources.live.audio import CapturedAudio
 from radioseg_stream.units import Skip
 from tests.daemon.servers import http_server, pace
 from tests.support import encode, program

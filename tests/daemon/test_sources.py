@@ -7,15 +7,12 @@ import subprocess
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import av
 import numpy as np
 import pytest
 
-from radioseg_stream import StoryEvent
-from radioseg_stream.daemon.clips import ClipStore, RecentAudio
-from radioseg_stream.recognition.store import cache_folder
+from radioseg_stream.recognition.whisper.cache import cache_folder
 from tests.daemon.servers import http_server, pace
 from tests.support import FAST, encode, free_port, program, radioseg, refusal, silence, wait_for
 
@@ -165,12 +162,3 @@ def test_raw_pcm_with_dead_air(daemon, speech):
     began, ended = running.events("dead_air")
     assert (began["end"], ended["end"]) == (None, pytest.approx(48, abs=0.5))
     assert len(running.events("story")) == 2 and not running.events("gap")
-
-
-def test_clips_keep_to_their_budget_and_spare_other_files(speech, tmp_path):
-    (tmp_path / "mine.mp3").write_bytes(bytes(999_999))
-    audio = RecentAudio()
-    audio.add(0, speech[:160000])
-    story = StoryEvent(start=0, end=10, topic=None, headline="", keywords=[])
-    clips = [Path(ClipStore(tmp_path, 120_000).save("a", story, audio)) for _ in range(3)]
-    assert sorted(tmp_path.iterdir()) == [*clips[1:], tmp_path / "mine.mp3"]

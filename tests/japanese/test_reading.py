@@ -77,6 +77,6 @@ def edits_to_nearest_suffix(ending, heard):
 
 @given(st.text("イエオンマシタスデリ", max_size=6))
 def test_ending_likeness_follows_the_edit_distance(tail):
-    heard, endings = to_phonemes(tail).split(), map(str.split, phrases._ENDINGS)
+    heard, endings = to_phonemes(tail).split(), phrases._ENDINGS
     least = min(edits_to_nearest_suffix(ending, heard) / len(ending) for ending in endings)
     assert phrases.ending_likeness(tail) == max(0, 1 - 2 * least)

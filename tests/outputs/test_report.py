@@ -8,8 +8,8 @@ from playwright.sync_api import sync_playwright
 
 from radioseg_stream import to_json
 from radioseg_stream.outputs import report
-from radioseg_stream.outputs.selection import by_station
-from radioseg_stream.sources.recordings import InputOptions
+from radioseg_stream.settings import InputOptions
+from radioseg_stream.store.results import EventTable
 from tests.support import BANK, QUAKE, STORIES, encode, only, program, radioseg, segment, units_of
 
 ATTACK = "</script><img src=x onerror=alert(1)>"
@@ -71,15 +71,18 @@ def test_a_whole_day_stays_usable_with_its_audio_beside_it(visit, engine, tmp_pa
         for event in cycle
         if event.type != "boundary"
     ]
-    (results,) = by_station(events)
+    table = EventTable.temporary()
+    table.add(events)
+    results = table.results("")
+    stories = [story.event for story in results.stories()]
     results.audio = encode(tmp_path / "a.wav", np.zeros(30 * 16000))
     report.write_report(tmp_path / "一日 #1.html", results, InputOptions(), str, False)
     assert (tmp_path / "一日 #1.audio.mp3").exists()
     page = visit(tmp_path / "一日 #1.html")
     assert page.locator("article").count() == 100
     page.locator(".play").nth(1).click()
-    assert playing_from(page) == pytest.approx(results.stories[1].start, abs=0.5)
+    assert playing_from(page) == pytest.approx(stories[1].start, abs=0.5)
     page.locator("#timeline").click(position={"x": 1000, "y": 20})
     assert page.locator(".play").first.inner_text().startswith("▶ 23:")
     page.fill("#search", "ﾎｰﾑらん")
-    assert page.locator("#count").inner_text() == f"575 of {len(results.stories)} stories"
+    assert page.locator("#count").inner_text() == f"575 of {len(stories)} stories"

@@ -6,7 +6,8 @@ import pytest
 
 from radioseg_stream import Engine, Settings, replay, to_json
 from radioseg_stream.pipeline.backlog import MAX_ITEMS
-from radioseg_stream.pipeline.stream import Live, Stream
+from radioseg_stream.pipeline.pace import Live
+from radioseg_stream.pipeline.stream import Stream
 from radioseg_stream.units import Unit
 from tests.support import Stopwatch, only, radioseg
 
@@ -76,6 +77,6 @@ async def test_what_recognition_cannot_keep_up_with_is_a_gap(speech):
 
 async def test_a_failing_recogniser_costs_gaps_not_the_stream(speech):
     recogniser = Stopwatch()
-    recogniser.decode = lambda batch: 1 / 0
+    recogniser.transcribe = lambda batch: 1 / 0
     events = await run(recogniser, pieces(speech), Live())
     assert events and all("recognition failed" in event.reason for event in events)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from radioseg_stream import RadiosegError
-from radioseg_stream.recognition import store
-from radioseg_stream.recognition.cleanup import clean_transcript
-from radioseg_stream.recognition.whisper import BLANK_FILE, Whisper
+from radioseg_stream.recognition.whisper import cache
+from radioseg_stream.recognition.whisper.cleanup import clean_transcript
+from radioseg_stream.recognition.whisper.model import BLANK_FILE, Whisper
 from tests.support import FAST, events_of, free_port, only, refusal
 
 
@@ -30,32 +30,33 @@ def test_what_whisper_invents_is_dropped(heard, kept):
 
 def test_a_folder_is_converted_once_and_transcribes(speech, tmp_path, monkeypatch):
     monkeypatch.setenv("RADIOSEG_CACHE", str(tmp_path))
-    checkpoint = str(store.checkpoint(FAST))
-    folder = store.model_folder(checkpoint)
+    checkpoint = str(cache.checkpoint(FAST))
+    folder = cache.model_folder(checkpoint)
     written = (folder / "model.bin").stat().st_mtime_ns
-    assert store.model_folder(checkpoint) == store.model_folder(str(folder)) == folder
+    assert cache.model_folder(checkpoint) == cache.model_folder(str(folder)) == folder
     assert (folder / "model.bin").stat().st_mtime_ns == written
     whisper = Whisper(folder)
-    long, short = whisper.decode([whisper.encode(speech[: s * 16000]) for s in (8, 4)])
-    assert "観測" in long and "東北" in short and "観測" not in short
+    (long,), (short,) = whisper.transcribe([speech[: s * 16000] for s in (8, 4)])
+    assert "観測" in long.text and "東北" in short.text and "観測" not in short.text
+    assert (short.start, short.end) == (0, 4) and 0.3 < short.confidence < 1
     with pytest.raises(RadiosegError, match="on abacus"):
         Whisper(folder, "abacus")
 
 
 def test_a_cache_without_the_blank_window_gets_one_and_needs_no_download(tmp_path, monkeypatch):
-    cached = store.model_folder(FAST)
+    cached = cache.model_folder(FAST)
     copy = shutil.copytree(cached, tmp_path / cached.name)
     (copy / BLANK_FILE).unlink()
     monkeypatch.setenv("RADIOSEG_CACHE", str(tmp_path))
-    monkeypatch.delattr(store, "checkpoint")
-    assert store.model_folder(FAST) == copy
+    monkeypatch.delattr(cache, "checkpoint")
+    assert cache.model_folder(FAST) == copy
     assert np.allclose(np.load(copy / BLANK_FILE), np.load(cached / BLANK_FILE))
 
 
 def test_a_failed_conversion_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("RADIOSEG_CACHE", str(tmp_path / "cache"))
     with pytest.raises(RadiosegError, match="not a multilingual Whisper model"):
-        store.model_folder(str(tmp_path))
+        cache.model_folder(str(tmp_path))
     assert not [path for path in (tmp_path / "cache").iterdir() if path.is_dir()]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from radioseg_stream.sources.clock import LiveClock
+from radioseg_stream.sources.live.clock import LiveClock
 
 
 def missing(arrivals):

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radioseg_stream import RadiosegError
+from radioseg_stream.formats.text import MAX_LINE
 from radioseg_stream.japanese.morae import from_phonemes, to_kana
-from radioseg_stream.sources.live_units import LiveUnits
-from radioseg_stream.sources.recordings import InputOptions, open_recording
-from radioseg_stream.sources.text import MAX_LINE
+from radioseg_stream.settings import InputOptions
+from radioseg_stream.sources.live.messages import LiveUnits
+from radioseg_stream.sources.recordings import open_recording
 from radioseg_stream.units import Loss, Unit
 from tests.support import BANK, FIRE, QUAKE, as_line, only, segment, units_of
 

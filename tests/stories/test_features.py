@@ -19,7 +19,7 @@ SAID = st.lists(
 
 
 def spoken(texts, vocabulary):
-    return [(score(Unit(0, 1, text=text), vocabulary), 0.8) for text in texts]
+    return [score(Unit(0, 1, text=text), vocabulary, 0.8) for text in texts]
 
 
 @given(SAID)
@@ -34,7 +34,7 @@ def test_units_give_the_same_bits_together_and_singly(engine, texts):
 def test_shared_matter_is_what_the_story_so_far_has_said(engine, texts, age):
     vocabulary = engine.vocabulary
     run = spoken(texts, vocabulary)
-    *story, last = [scored for scored, _ in run[-age - 1 :]]
+    *story, last = run[-age - 1 :]
     row = FeatureStream(vocabulary).feed(run).features[-1, age]
     for name, items_of, rarity in (
         ("shared_words", lambda scored: scored.content, vocabulary.rarity),

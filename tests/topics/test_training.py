@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 
 from radioseg_stream import Engine, RadiosegError, Settings
+from radioseg_stream.formats.corpora import Article, read_corpus
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import reading_of
-from radioseg_stream.sources.tables import read_corpus
 from radioseg_stream.topics import model as model_file
-from radioseg_stream.topics.corpus import Article
 from radioseg_stream.topics.model import DEFAULT_MODEL, load_model
 from radioseg_stream.topics.training import train
 from tests.support import BANK, BASEBALL, QUAKE, only, radioseg, refusal, segment, units_of

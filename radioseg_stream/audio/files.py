@@ -1,0 +1,96 @@
+"""Audio from a file or a pipe, with a check that none of it is missing."""
+
+import io
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from radioseg_stream.audio.decode import (
+    CUT_SHORT,
+    NO_OTHER_INPUTS,
+    decode,
+    duration,
+    open_audio,
+)
+from radioseg_stream.audio.truncation import ends_abruptly, stated_duration
+from radioseg_stream.errors import DamagedAudioError, RadiosegError, reason
+from radioseg_stream.settings import InputOptions
+from radioseg_stream.units import SAMPLE_RATE, Samples, Skip
+
+_MISSING_TAIL = 1.0  # seconds
+
+
+class _Pipe:
+    """Hands over what has arrived, where a buffered read would wait to fill PyAV's request."""
+
+    def __init__(self, file: io.BufferedReader) -> None:
+        self.read = file.read1
+
+
+def open_audio_file(
+    file: io.BufferedReader,
+    name: object,
+    options: InputOptions,
+    piped: bool,
+    rate: int = SAMPLE_RATE,
+) -> tuple[Iterator[Samples | Skip], float | None]:
+    """The samples, and the duration if it is known. The file is closed when they end."""
+    settings = dict(NO_OTHER_INPUTS)
+    arguments: dict[str, Any] = {"options": settings}
+    if piped:
+        settings |= {"probesize": "32768", "analyzeduration": "500000"}
+    try:
+        if options.format == "pcm" or options.rate:
+            if options.rate is None:
+                raise RadiosegError("raw PCM does not state its sample rate; give it with --rate")
+            settings["sample_rate"] = str(options.rate)
+            arguments["format"] = "s16le"
+        big_endian = file.peek(4).startswith(b"RIFX")
+        container = open_audio(_Pipe(file) if piped else file, name, **arguments)
+        # FFmpeg takes these for other formats, and would deliver noise or silence.
+        codec = container.streams.audio[0].codec_context.name
+        if codec in ("pcm_f24le", "pcm_f16le") or (big_endian and codec.endswith("le")):
+            container.close()
+            layout = "big-endian samples" if big_endian else "samples padded to 32 bits"
+            raise RadiosegError(f"{name} is a WAV file with {layout}; convert it, with sox for one")
+    except RadiosegError:
+        file.close()
+        raise
+    length, kind = duration(container), container.format.name
+
+    def samples() -> Iterator[Samples | Skip]:
+        heard = 0.0
+        with file:
+            with container:
+                for item in decode(container, name, options.channel, rate):
+                    heard += item.seconds if isinstance(item, Skip) else len(item) / rate
+                    yield item
+            if piped:
+                return
+            stated = stated_duration(file, kind, length) or 0.0
+            if heard < stated - _MISSING_TAIL:
+                yield Skip(stated - heard, "the recording is truncated")
+                raise DamagedAudioError(f"{name} is truncated at {heard:.1f} s of {stated:.1f} s")
+            if ends_abruptly(file, kind):
+                yield CUT_SHORT
+
+    return samples(), length
+
+
+def samples_of(audio: Path, options: InputOptions, rate: int) -> Generator[Samples, None, None]:
+    """With silence where audio was lost, so that times agree with the events."""
+    try:
+        file = audio.open("rb")
+    except OSError as error:
+        raise RadiosegError(f"cannot read {audio}: {reason(error)}") from error
+    try:
+        for item in open_audio_file(file, audio, options, False, rate)[0]:
+            if isinstance(item, Skip):
+                count = round(item.seconds * rate)
+                yield from (np.zeros(min(rate, count - at), "f4") for at in range(0, count, rate))
+            else:
+                yield item
+    except DamagedAudioError:
+        return  # the replay has said so, and its stories end there

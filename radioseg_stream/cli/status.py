@@ -1,0 +1,48 @@
+"""radioseg status"""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from radioseg_stream.cli.options import Json, Only
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import to_json
+from radioseg_stream.outputs import terminal
+from radioseg_stream.plain import clock
+from radioseg_stream.settings import Access
+from radioseg_stream.transport.client import Connection
+from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
+
+
+def status(
+    endpoint: Annotated[str, Argument()] = DEFAULT_ENDPOINT,
+    *,
+    json: Json = False,
+    access: Annotated[Access, Only("key")],
+    server_key: Annotated[Path | None, Option(help="The daemon's .key file.")] = None,
+) -> None:
+    """Exits 0 if all is well, 1 if not, and 2 if no daemon answers."""
+    reply = asyncio.run(Connection(endpoint, access.key, server_key).history(None))
+    if reply is None:
+        raise RadiosegError(f"no daemon answers at {endpoint}, or it does not accept these keys")
+    state = reply[0]
+    if json:
+        print(to_json(state))
+    else:
+        rows = (
+            (
+                name,
+                each.state,
+                f"{each.lag:.1f} s",
+                clock(each.time),
+                each.error or each.last_story or "",
+            )
+            for name, each in state.stations.items()
+        )
+        terminal.print_table(("Station", "State", "Lag", "Time", "Last story, or fault"), rows)
+        if state.journal_error:
+            print(f"The journal cannot be written: {state.journal_error}")
+    if state.journal_error or any(each.state != "live" for each in state.stations.values()):
+        raise Exit(1)

@@ -1,0 +1,29 @@
+"""What several commands do with the stories that they end up with."""
+
+import sys
+from collections.abc import Sequence
+
+from radioseg_stream.outputs import terminal
+from radioseg_stream.outputs.exports import Exports
+from radioseg_stream.outputs.selection import Selection
+from radioseg_stream.settings import InputOptions
+from radioseg_stream.store.results import Results
+
+
+def write_outputs(
+    stations: Sequence[Results],
+    selection: Selection,
+    exports: Exports,
+    reading: InputOptions,
+    *,
+    listed: bool,
+) -> None:
+    for results in stations:
+        selection.apply(results)
+    clips = exports.write(stations, reading, selection.spell)
+    if listed and any(results.rows for results in stations):
+        terminal.print_stories(story.event for results in stations for story in results.stories())
+    elif listed:
+        print("No stories found.", file=sys.stderr)
+    if exports.clips:
+        print(f"Wrote {clips} clip{'s' * (clips != 1)} to {exports.clips}", file=sys.stderr)

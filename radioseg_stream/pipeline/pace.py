@@ -1,0 +1,85 @@
+"""How a stream's speech reaches the recogniser, and how much of it may wait."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from radioseg_stream.recognition.scheduler import Request, Scheduler
+from radioseg_stream.units import Samples
+
+GROUP = 32  # utterances of a recording that are sorted into batches together
+
+_GROUP_WAIT = 1.0  # seconds for which a pipe may keep a group waiting
+
+
+@dataclass(frozen=True)
+class Live:
+    """How to treat a source that runs at the pace of the broadcast."""
+
+    start: float = 0.0
+    dead_air: float = math.inf
+    piece: float = 4.0  # seconds; shorter pieces are ready sooner, and longer ones heard better
+    max_lag: float = 60.0  # seconds of speech that may wait for the recogniser
+    can_wait: Callable[[], bool] = lambda: True  # if not, speech past max_lag is skipped
+    tap: Callable[[float, Samples], None] = lambda time, samples: None
+
+
+class Pace(Protocol):
+    def submit(self, scheduler: Scheduler, request: Request) -> None: ...
+
+    def flush(self) -> None:
+        """Hold nothing back."""
+
+    def has_room(self, waiting: list[Request], received: float) -> bool:
+        """Whether more input may be read, with these still unrecognised."""
+
+
+class OnAir:
+    """Each piece goes at once."""
+
+    def __init__(self, live: Live) -> None:
+        self._live = live
+
+    def submit(self, scheduler: Scheduler, request: Request) -> None:
+        scheduler.submit_live(self, request)
+
+    def flush(self) -> None:
+        pass
+
+    def has_room(self, waiting: list[Request], received: float) -> bool:
+        for request in waiting:
+            if request.samples is not None and received - request.end > self._live.max_lag:
+                if self._live.can_wait():
+                    return False
+                request.settle(lost="recognition fell behind")
+        return True
+
+
+class FlatOut:
+    """Utterances go in groups, which make cheaper batches."""
+
+    def __init__(self, workers: int, is_piped: Callable[[], bool]) -> None:
+        self._most_waiting, self._is_piped = GROUP * (2 + workers // 4), is_piped
+        self._group: list[Request] = []
+        self._scheduler: Scheduler | None = None
+        self._timer: asyncio.TimerHandle | None = None
+
+    def submit(self, scheduler: Scheduler, request: Request) -> None:
+        self._scheduler = scheduler
+        self._group.append(request)
+        if len(self._group) == GROUP:
+            self.flush()
+        elif self._is_piped() and self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(_GROUP_WAIT, self.flush)
+
+    def flush(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+        group, self._group, self._timer = self._group, [], None
+        if group and self._scheduler is not None:
+            self._scheduler.submit_group(group)
+
+    def has_room(self, waiting: list[Request], received: float) -> bool:
+        return len(waiting) < self._most_waiting

@@ -1,0 +1,1 @@
+"""What is kept: the journal, clips, and the stories that are read back from stored events."""

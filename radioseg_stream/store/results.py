@@ -1,0 +1,137 @@
+"""Stored events, read back story by story.
+
+A journal is read where it lies. Saved events and the events of a replay are put into a temporary
+table of the same shape. So memory stays flat, and a story costs only its own rows.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import Event, GapEvent, StoryEvent, UnitEvent, story_id, to_json
+from radioseg_stream.store import tables
+
+_KEPT = (UnitEvent, StoryEvent, GapEvent)
+
+
+@dataclass(frozen=True)
+class Story:
+    """A story's event, with the units that it was made from."""
+
+    event: StoryEvent
+    read_units: Callable[[], list[UnitEvent]]
+
+    @cached_property
+    def units(self) -> list[UnitEvent]:
+        return self.read_units()
+
+    @property
+    def clip(self) -> Path | None:
+        """A daemon's clip, if it is still kept."""
+        path = Path(self.event.clip or "")
+        return path if path.suffix == ".mp3" and path.is_file() else None
+
+    @property
+    def whole(self) -> StoryEvent:
+        """With its text, which release 0.1 did not put into the event."""
+        if self.event.text is not None:
+            return self.event
+        return replace(self.event, text="".join(unit.text or "" for unit in self.units) or None)
+
+
+@dataclass
+class Results:
+    """Some of the stories of one station or recording."""
+
+    table: "EventTable"
+    station: str
+    rows: list[int]
+    gap_rows: list[int] = field(default_factory=list)
+    audio: Path | None = None
+
+    def stories(self) -> Iterator[Story]:
+        return (story for row in self.rows if (story := self.table.story(row)))
+
+    def gaps(self) -> list[GapEvent]:
+        return [gap for row in self.gap_rows if isinstance(gap := self.table.event(row), GapEvent)]
+
+    def keep(self, wanted: Callable[[Story], bool]) -> None:
+        self.rows = [row for row in self.rows if (s := self.table.story(row)) and wanted(s)]
+
+
+class EventTable:
+    def __init__(self, db: sqlite3.Connection, origin: str = "") -> None:
+        self._db, self._origin = db, origin
+        self._reached: dict[str, float] = {}
+        self.restarted: set[str] = set()  # stations whose times began again among those added
+
+    @classmethod
+    def temporary(cls) -> Self:
+        db = sqlite3.connect("", check_same_thread=False)
+        db.executescript(tables.EVENTS)
+        return cls(db)
+
+    @classmethod
+    def of_journal(cls, path: Path) -> Self:
+        """It is safe while the daemon runs."""
+        return cls(*tables.open_for_reading(path))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add(self, events: Iterable[Event]) -> None:
+        def rows() -> Iterator[tuple[str, str, str]]:
+            for event in events:
+                if isinstance(event, UnitEvent):
+                    if event.start < self._reached.get(event.station, 0):
+                        self.restarted.add(event.station)
+                    self._reached[event.station] = event.start
+                if isinstance(event, _KEPT):
+                    yield event.station, event.type, to_json(event)
+
+        try:
+            self._db.executemany("INSERT INTO events VALUES (NULL, 0, ?, ?, ?)", rows())
+        except sqlite3.Error as error:
+            raise RadiosegError(f"cannot keep the events in a temporary file: {error}") from error
+
+    def stations(self) -> list[str]:
+        return tables.stations(self._db)
+
+    def results(self, station: str, since: float = -1e18, until: float = 1e18) -> Results:
+        """The stories that were sent from `since` up to, but not at, `until` (Unix time)."""
+        query = (
+            "SELECT seq FROM events WHERE station = ? AND type = ? AND type <> 'unit' "
+            "AND sent >= ? AND sent < ?"
+        )
+        stories, gaps = (
+            sorted(row for (row,) in self._db.execute(query, (station, kind, since, until)))
+            for kind in ("story", "gap")
+        )
+        return Results(self, station, stories, gaps)
+
+    def event(self, row: int) -> Event | None:
+        found = self._db.execute("SELECT json FROM events WHERE seq = ?", (row,)).fetchone()
+        return tables.parse(found[0]) if found else None
+
+    def story(self, row: int) -> Story | None:
+        if not isinstance(event := self.event(row), StoryEvent):
+            return None
+        if not event.id:
+            origin = f"{self._origin}/{event.station}/{event.seq}/{event.headline}"
+            event = replace(event, id=story_id(origin, event.start))
+        return Story(event, lambda: self._units(event, row))
+
+    def _units(self, story: StoryEvent, row: int) -> list[UnitEvent]:
+        """They lie just before it, behind the first few of the next story."""
+        units = []
+        for unit in tables.latest(self._db, story.station, "unit", before=row):
+            assert isinstance(unit, UnitEvent)
+            if unit.start < story.start:
+                break
+            if unit.start < story.end:
+                units.append(unit)
+        return units[::-1]

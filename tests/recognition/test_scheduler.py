@@ -1,0 +1,52 @@
+import asyncio
+
+import numpy as np
+
+from radioseg_stream.cpus import cgroup_quota
+from radioseg_stream.recognition.scheduler import Request, Scheduler
+from radioseg_stream.units import Utterance
+from tests.support import Stopwatch
+
+
+def request_of(length):
+    return Request(Utterance(0, 1, np.zeros(length)))
+
+
+async def test_a_busy_station_does_not_starve_another():
+    recogniser = Stopwatch()
+    scheduler = Scheduler(recogniser, 1)
+    jobs = [("busy", request_of(80_000 + n)) for n in range(8)] + [("quiet", request_of(7))]
+    for station, job in jobs:
+        scheduler.submit_live(station, job)
+    texts = await asyncio.gather(*(job.transcripts for _, job in jobs))
+    scheduler.close()
+    assert [n for batch in recogniser.batches for n in batch][:4] == [80_000, 80_001, 7, 80_002]
+    assert "80007" in texts[7][0].text
+
+
+async def test_a_recordings_utterances_are_batched_by_length():
+    recogniser = Stopwatch()
+    scheduler = Scheduler(recogniser, 1)
+    jobs = [request_of(length) for length in (1, 9) * 8]
+    scheduler.submit_group(jobs)
+    await asyncio.gather(*(job.transcripts for job in jobs))
+    scheduler.close()
+    assert recogniser.batches == [[9] * 8, [1] * 8]
+
+
+async def test_long_utterances_go_in_smaller_batches():
+    recogniser = Stopwatch()
+    scheduler = Scheduler(recogniser, 1)
+    jobs = [request_of(20 * 16000) for _ in range(5)]
+    scheduler.submit_group(jobs)
+    await asyncio.gather(*(job.transcripts for job in jobs))
+    scheduler.close()
+    assert [len(batch) for batch in recogniser.batches] == [2, 2, 1]
+
+
+def test_the_tightest_cgroup_quota_counts(tmp_path):
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    (tmp_path / "a" / "cpu.max").write_text("150000 100000\n")
+    (tmp_path / "a" / "b" / "cpu.max").write_text("max 100000\n")
+    (tmp_path / "self").write_text("0::/a/b\n")
+    assert cgroup_quota(tmp_path / "self", tmp_path) == 1.5
