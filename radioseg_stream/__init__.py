@@ -8,6 +8,7 @@ Only the names exported here are public.
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from radioseg_stream.errors import RadiosegError
@@ -52,6 +53,11 @@ __all__ = [
     "subscribe",
     "to_json",
 ]
+
+# Dependencies that would report their use read these when they are imported.
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", HF_XET_TELEMETRY_ENABLED="0"
+)
 
 # Loaded on first use, so that a subscriber pays for nothing else.
 _HOMES = {

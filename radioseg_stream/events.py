@@ -21,6 +21,7 @@ class _Envelope:
     station: str = ""
     seq: int = 0
     wall_time: str | None = None  # live events only: when it was sent, in RFC 3339
+    stream: str | None = None  # live events only: the journal that `seq` counts in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +110,7 @@ class HeartbeatEvent(_Envelope):
     """The daemon is alive. It is not journalled, and `seq` repeats that of the last event."""
 
     type: Literal["heartbeat"] = "heartbeat"
-    stream: str
+    stream: str = field()
     stations: dict[str, StationStatus]
     journal_error: str | None = None
 
@@ -126,11 +127,11 @@ class MissedEvent(_Envelope):
 
 @dataclass(frozen=True, kw_only=True)
 class ConnectionEvent(_Envelope):
-    """Made by the client: a daemon fell silent, came back, has a new journal or no history."""
+    """Made by the client: a daemon fell silent, came back, has a new journal, and so on."""
 
     type: Literal["connection"] = "connection"
     endpoint: str
-    state: Literal["lost", "restored", "reset", "no_history"]
+    state: Literal["lost", "restored", "reset", "no_history", "refused"]
 
 
 Event = (
@@ -162,7 +163,7 @@ def story_id(origin: str, start: float) -> str:
 
 def to_json(event: Event) -> str:
     fields = dict(vars(event))
-    for optional in ("wall_time", "text", "clip"):
+    for optional in ("wall_time", "stream", "text", "clip"):
         if fields.get(optional, "") is None:
             del fields[optional]
     line = _encode(fields)

@@ -2,11 +2,16 @@
 
 import os
 import secrets
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from radioseg_stream.errors import RadiosegError, reason
+
+OUTPUT_MARK = "Made by radioseg"  # near the start of an output, so that it is not taken for input
+
+_LONGEST_NAME = 255  # bytes
 
 
 def refuse_existing(path: Path, overwrite: bool) -> None:
@@ -41,3 +46,18 @@ def write_text(path: Path, text: str | Iterable[str], *, overwrite: bool) -> Non
         scratch.open("w", encoding="utf-8", newline="") as file,
     ):
         file.writelines([text] if isinstance(text, str) else text)
+
+
+def refuse_input(output: Path, inputs: Iterable[Path | None]) -> None:
+    if output.exists() and any(each and each.exists() and output.samefile(each) for each in inputs):
+        raise RadiosegError(f"{output} is an input; writing there would destroy it")
+
+
+def fitted(name: str, suffix: str = "") -> str:
+    """A name that any file system takes. One that had to be cut ends in a hash of the whole."""
+    whole = os.fsencode(name)
+    room = _LONGEST_NAME - len(os.fsencode(suffix))
+    if len(whole) <= room:
+        return name + suffix
+    mark = f"~{zlib.crc32(whole):08x}"
+    return whole[: room - len(mark)].decode(errors="ignore") + mark + suffix

@@ -13,12 +13,12 @@ def visible(folder: Path) -> list[Path]:
     )
 
 
-def files_under(folder: Path) -> list[Path]:
-    """Links to folders are not followed, so a loop of them is harmless."""
-    files = []
+def files_under(folder: Path, above: frozenset[Path] = frozenset()) -> list[Path]:
+    """Links are followed, except back to a folder above. A broken one is listed, to be reported."""
+    files, above = [], above | {folder.resolve()}
     for path in visible(folder):
-        if path.is_file():
+        if path.is_dir():
+            files += files_under(path, above) if path.resolve() not in above else []
+        elif path.is_file() or not path.exists():
             files.append(path)
-        elif path.is_dir() and not path.is_symlink():
-            files += files_under(path)
     return files

@@ -12,8 +12,9 @@ from radioseg_stream.audio.level import BLOCK, Downmixer
 from radioseg_stream.errors import DamagedAudioError, RadiosegError, reason
 from radioseg_stream.units import SAMPLE_RATE, Samples, Skip
 
-# Playlists and concat lists name other inputs. From a file or a pipe, none may be opened.
+# Playlists and concat lists name other inputs. None may be opened.
 NO_OTHER_INPUTS = {"protocol_whitelist": "none"}
+AS_IT_ARRIVES = NO_OTHER_INPUTS | {"probesize": "32768", "analyzeduration": "500000"}
 
 # A recording of a stream usually ends in the middle of a frame, so this alone is no error.
 CUT_SHORT = Skip(0.0, "the recording is truncated in the middle of a frame")
@@ -94,7 +95,7 @@ def decode(
     mixer, codec = Mixer(channel, rate), stream.codec_context.name
     heard = lost = 0.0
     due: float | None = None  # the next packet's timestamp
-    damage, cut_short, smallest = None, False, math.inf
+    damage, cut_short, smallest, dropped = None, False, math.inf, False
     try:
         for packet in container.demux(stream):
             length = float((packet.duration or 0) * (packet.time_base or 0))
@@ -115,6 +116,7 @@ def decode(
                 cut_short = True
                 continue
             if packet.size and not wanted(bytes(packet), length):
+                dropped = True
                 continue
             lost += jump if _SMALLEST_JUMP < jump < _LARGEST_JUMP else 0
             if lost and frames:
@@ -127,7 +129,7 @@ def decode(
     except (av.FFmpegError, OSError) as error:
         damage = reason(error)
     yield from mixer.flush()
-    if not heard:
+    if not heard and not dropped:
         raise RadiosegError(f"{name} holds no audio that can be decoded")
     if damage or cut_short:
         yield CUT_SHORT

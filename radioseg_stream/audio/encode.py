@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from radioseg_stream.files import OUTPUT_MARK
 from radioseg_stream.units import Samples
 
 
@@ -16,6 +17,7 @@ def write_mp3(
 ) -> None:
     """The bit rate is constant, so that a player's seeks land exactly."""
     with path.open("wb") as file, av.open(file, "w", format="mp3") as container:
+        container.metadata["encoded_by"] = OUTPUT_MARK
         if title:
             container.metadata["title"] = title
         stream = container.add_stream("libmp3lame", rate, layout="mono", bit_rate=bit_rate)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from radioseg_stream.audio.decode import (
+    AS_IT_ARRIVES,
     CUT_SHORT,
     NO_OTHER_INPUTS,
     decode,
@@ -37,10 +38,8 @@ def open_audio_file(
     rate: int = SAMPLE_RATE,
 ) -> tuple[Iterator[Samples | Skip], float | None]:
     """The samples, and the duration if it is known. The file is closed when they end."""
-    settings = dict(NO_OTHER_INPUTS)
+    settings = dict(AS_IT_ARRIVES if piped else NO_OTHER_INPUTS)
     arguments: dict[str, Any] = {"options": settings}
-    if piped:
-        settings |= {"probesize": "32768", "analyzeduration": "500000"}
     try:
         if options.format == "pcm" or options.rate:
             if options.rate is None:

@@ -5,6 +5,7 @@ import itertools
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from radioseg_stream.batch.jobs import Job, Outcome, process
@@ -49,6 +50,8 @@ def run_on_cluster(
         raise RadiosegError("--scheduler needs Dask: install radioseg-stream[cluster]") from None
     dask: Any = distributed
     paths = {key: path.resolve() for key in ("model", "words") if (path := getattr(settings, key))}
+    if Path(settings.recogniser).is_dir():
+        paths["recogniser"] = str(Path(settings.recogniser).resolve())
     settings = settings.model_copy(update=paths)
     try:
         client = dask.Client(address, timeout=10)

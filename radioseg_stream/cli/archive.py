@@ -5,9 +5,12 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from radioseg_stream.batch.jobs import Job, Outcome, plan
+from typer import Exit
+
+from radioseg_stream.batch.jobs import Job, Outcome
 from radioseg_stream.batch.local import run_locally
-from radioseg_stream.cli.runtime import run
+from radioseg_stream.batch.plan import plan
+from radioseg_stream.cli.runtime import INTERRUPTED, run
 from radioseg_stream.cli.writing import write_outputs
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.saved_events import read_events
@@ -31,15 +34,18 @@ def replay_archive(
     scheduler: str | None,
 ) -> None:
     jobs = plan(inputs, out, engine.settings, reading, exports.clips)
-    exports.check([job.station for job in jobs])
-    stale = [job for job in jobs if job.is_stale()]
+    exports.check([job.station for job in jobs], [job.source for job in jobs])
+    stale = [job for job in jobs if job.state == "stale"]
     if stale and not exports.overwrite:
         raise RadiosegError(
             f"{stale[0].target} came from another version of its recording or from other settings "
             f"({len(stale)} such in all); pass --overwrite to redo those, or choose another --out"
         )
-    todo = [job for job in jobs if not job.is_finished()]
+    todo = [job for job in jobs if job.state != "done"]
     outcomes: list[bool] = []
+    failed_before = [job.receipt.error for job in jobs if job.receipt.error]
+    for error in failed_before:
+        print(f"radioseg: {one_line(error)}", file=sys.stderr)
     done = 0
     if not scheduler and any(job.source.suffix.lower() in AUDIO_SUFFIXES for job in todo):
         engine.recogniser()  # before the bar, since a download has one of its own
@@ -49,7 +55,7 @@ def replay_archive(
         def finished(job: Job, outcome: Outcome) -> None:
             nonlocal done
             if outcome.events is not None:
-                job.save(outcome.events)
+                job.save(outcome.events, outcome.error)
             if outcome.error:
                 print(f"radioseg: {one_line(outcome.error)}", file=sys.stderr)
             outcomes.append(outcome.error is None)
@@ -65,16 +71,19 @@ def replay_archive(
             run_on_cluster(scheduler, todo, engine.settings, reading, finished)
         else:
             run(run_locally(engine, todo, reading, finished, progress))
-    skipped, failed = len(jobs) - len(todo), outcomes.count(False)
+    skipped, failed = (
+        len(jobs) - len(todo) - len(failed_before),
+        outcomes.count(False) + len(failed_before),
+    )
     summary = f"{sum(outcomes)} done, {skipped} already done, {failed} failed"
     if len(outcomes) < len(todo):
         print(f"Stopped: {summary}. Run it again to carry on.", file=sys.stderr)
-        return
+        raise Exit(INTERRUPTED)
     if exports.wanted or selection.choice:
         table = EventTable.temporary()
         stations = [_saved(job, table) for job in jobs if job.target.exists()]
         write_outputs(stations, selection, exports, reading, listed=True)
-    if not all(outcomes):
+    if failed:
         raise RadiosegError(summary)
     print(f"{summary}. Events are in {one_line(out)}", file=sys.stderr)
 

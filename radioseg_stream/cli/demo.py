@@ -9,10 +9,10 @@ from contextlib import aclosing, closing
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from radioseg_stream.cli.options import Json, Only
-from radioseg_stream.cli.runtime import run
+from radioseg_stream.cli.runtime import INTERRUPTED, run
 from radioseg_stream.cli.writing import write_outputs
 from radioseg_stream.demo import BULLETIN, voice
 from radioseg_stream.files import atomic_path
@@ -49,6 +49,9 @@ def demo(
             results.audio = audio
             selection = Selection(Choice(), settings)
             write_outputs([results], selection, exports, InputOptions(), listed=not json)
+        elif exports.wanted:
+            print("Stopped. No report was written.", file=sys.stderr)
+            raise Exit(INTERRUPTED)
 
 
 async def _broadcast(replay: Replay, table: EventTable, as_json: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from radioseg_stream.cli.options import Json, Only
-from radioseg_stream.cli.runtime import run
+from radioseg_stream.cli.runtime import INTERRUPTED, run
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.evaluation.stories import Evaluation
 from radioseg_stream.events import Event
@@ -49,7 +49,7 @@ def evaluate(
 
     with closing(engine):
         if not run(collect()):
-            raise Exit(130)
+            raise Exit(INTERRUPTED)
     evaluation = Evaluation()
     for source, stories in references.items():
         evaluation.add(stories, found[source])

@@ -52,9 +52,14 @@ def export(
     if audio and len(stations) > 1:
         names = ", ".join(results.station for results in stations)
         raise RadiosegError(f"--audio is one recording; choose among {names} with --station")
+    exports.check(
+        [each.station for each in stations], [source, audio, settings.model, settings.words]
+    )
     stations[0].audio = audio
     stations.sort(key=lambda results: results.rows[:1])
     write_outputs(stations, Selection(choice, settings), exports, InputOptions(), listed=True)
+    if table.is_damaged:
+        raise RadiosegError(f"{source} is damaged; only what could be read was used")
 
 
 def _moment(text: str) -> float:

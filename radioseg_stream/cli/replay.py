@@ -5,11 +5,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from radioseg_stream.cli.options import Json
 from radioseg_stream.cli.player import Player
-from radioseg_stream.cli.runtime import run
+from radioseg_stream.cli.runtime import INTERRUPTED, run
 from radioseg_stream.cli.writing import write_outputs
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.outputs.exports import Exports
@@ -61,7 +61,7 @@ def replay(
     replays = [
         Replay(engine, f, reading, speed=speed, station=station_name(n)) for f, n in names.items()
     ]
-    exports.check([each.station for each in replays])
+    exports.check([each.station for each in replays], [*names, settings.model, settings.words])
     if exports.clips and STDIN in inputs:
         raise RadiosegError("clips cannot be cut from standard input; save it to a file first")
     listed = not json and (bool(choice) or sys.stdout.isatty())
@@ -69,7 +69,7 @@ def replay(
     player = Player(replays, json, table, quiet=bool(choice) and not json, overlap=speed is None)
     with closing(engine):
         finished = run(player.play(publish, access), player.stop)
-    if finished and table and player.played:
+    if table and player.played:
         stations = [table.results(each.station) for each in player.played]
         for results, each in zip(stations, player.played, strict=True):
             results.audio = each.path if each.is_audio and each.path.is_file() else None
@@ -78,3 +78,9 @@ def replay(
         print(f"radioseg: {one_line(failure)}", file=sys.stderr)
     if player.failures:
         raise player.failures[-1]
+    if exports.wanted and not finished:
+        held = (
+            "The outputs hold only what had been heard" if player.played else "Nothing was written"
+        )
+        print(f"Stopped. {held}.", file=sys.stderr)
+        raise Exit(INTERRUPTED)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
+INTERRUPTED = 130  # the exit status of a command that Ctrl-C kept from doing all that was asked
+
 
 def run(work: Coroutine[Any, Any, None], stop: Callable[[], object] | None = None) -> bool:
     """Run until done. Ctrl-C or SIGTERM calls `stop`, and a second one cancels the work.

@@ -12,7 +12,7 @@ from radioseg_stream.events import to_json
 from radioseg_stream.outputs import terminal
 from radioseg_stream.plain import clock
 from radioseg_stream.settings import Access
-from radioseg_stream.transport.client import Connection
+from radioseg_stream.transport.connection import Connection
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
 
 

@@ -26,8 +26,8 @@ def subscribe(
     endpoints: Endpoints = None,
     json: Json = False,
     since: Annotated[
-        list[int] | None,
-        Option(min=0, help="First catch up on the events after this seq; 0 is all that are kept."),
+        list[str] | None,
+        Option(help="First catch up on the events after this SEQ or STREAM:SEQ; 0 is all."),
     ] = None,
     stations: Annotated[list[str] | None, Option("--station", help="Repeatable.")] = None,
     types: Annotated[list[str] | None, Option("--type", help="Such as story. Repeatable.")] = None,

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from radioseg_stream.cli.options import Only
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.files import refuse_existing
+from radioseg_stream.files import refuse_existing, refuse_input
 from radioseg_stream.formats.corpora import Article, read_corpus, read_unlabelled
 from radioseg_stream.formats.word_lists import read_words
 from radioseg_stream.japanese.reading import clean
@@ -46,6 +46,7 @@ def train(
 ) -> None:
     words, encoding = settings.words, reading.encoding
 
+    refuse_input(out, [corpus, unlabelled, words])
     refuse_existing(out, overwrite)
     articles = read_corpus(corpus, encoding)
     if topics:

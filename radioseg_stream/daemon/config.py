@@ -3,15 +3,15 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self
-from urllib.parse import urlsplit
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
 from pydantic import Field, field_validator, model_validator
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.text import read_text
-from radioseg_stream.settings import Access, Settings, Signal
+from radioseg_stream.settings import Access, Flag, Settings, Signal
+from radioseg_stream.sources.live.origins import origin_of
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT, is_loopback, split_tcp
 
 SourceKind = Literal["url", "card", "pcm", "lines", "socket"]
@@ -36,6 +36,9 @@ def _valid_endpoint(endpoint: str) -> str:
 class StationConfig(Signal):
     source: str = Field(repr=False)
     headers: dict[str, str] = Field(default={}, repr=False)
+    header_origins: Annotated[tuple[str, ...], Flag("--header-origin")] = Field(
+        default=(), description="Send the headers to this origin too, as in https://cdn.example."
+    )
 
     @property
     def kind(self) -> SourceKind:
@@ -50,17 +53,18 @@ class StationConfig(Signal):
     def _known_source(cls, source: str) -> str:
         if source.startswith(("tcp://", "ipc://")):
             return _valid_endpoint(source)
-        if source == "-" or source.startswith("card:"):
+        if source == "-" or source.startswith("card:") or origin_of(source):
             return source
-        try:
-            url = urlsplit(source)
-            if url.scheme in ("http", "https") and url.hostname and url.port != 0:
-                return source
-        except ValueError:
-            pass
         raise ValueError(
             "expected an http(s) URL, card:NAME, a ZeroMQ endpoint or - (for a file, use replay)"
         )
+
+    @field_validator("header_origins")
+    @classmethod
+    def _origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(map(origin_of, origins)):
+            raise ValueError("an origin looks like https://cdn.example or http://10.0.0.5:8000")
+        return origins
 
     @field_validator("headers")
     @classmethod
@@ -73,6 +77,7 @@ class StationConfig(Signal):
     def _options_fit(self) -> Self:
         fitting = {
             "headers": ["url"],
+            "header_origins": ["url"],
             "channel": ["url", "card"],
             "rate": ["pcm"],
             "encoding": ["lines"],

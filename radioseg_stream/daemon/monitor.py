@@ -67,6 +67,7 @@ async def monitor(
         async with asyncio.TaskGroup() as group:
             chores = (
                 outbox.beat(),
+                outbox.check(),
                 outbox.serve_history(),
                 outbox.tidy(retention),
                 _stop_all(stop, stations),

@@ -24,7 +24,7 @@ T = TypeVar("T")
 HEARTBEAT = 1.0  # seconds
 _PAGE = 500  # events in one answer
 _MAX_REQUEST = 4096
-_EXPIRE_EVERY = 60.0
+_EXPIRE_EVERY = 60.0  # seconds
 
 
 class Outbox:
@@ -93,11 +93,16 @@ class Outbox:
             self._publisher.send(self.last_beat)
             await asyncio.sleep(HEARTBEAT)
 
+    async def check(self) -> None:
+        """Notices a deleted journal, and writes what a full disk refused."""
+        while True:
+            await self.send([])
+            await asyncio.sleep(HEARTBEAT)
+
     async def tidy(self, retention: float) -> None:
         while True:
-            while await self.on_disk(lambda: self._journal.expire(time.time() - retention)):
+            while await self.on_disk(lambda: self._journal.expire(retention)):
                 pass
-            await self.send([])  # writes what a full disk refused
             await asyncio.sleep(min(_EXPIRE_EVERY, max(retention / 2, 0.2)))
 
     async def serve_history(self) -> None:

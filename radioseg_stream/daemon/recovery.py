@@ -26,7 +26,8 @@ _MOST_UNITS = 5000
 def unfinished(journal: Journal, station: str, vocabulary: Vocabulary) -> list[Event]:
     """The events that end what a crash left open: a story, or dead air."""
     events: list[Event] = []
-    closed = max((story.seq for story in journal.latest(station, "story")), default=0)
+    kept = (story.seq for story in journal.latest(station, "story"))
+    closed = max([journal.last_closed(station, "story"), *kept])
     for boundary in journal.latest(station, "boundary", after=closed):
         assert isinstance(boundary, BoundaryEvent)
         # The story's first units were sent before the boundary was decided.
@@ -39,7 +40,9 @@ def unfinished(journal: Journal, station: str, vocabulary: Vocabulary) -> list[E
         summary.start, summary.end = boundary.time, max(summary.end, boundary.time)
         name = boundary.story or story_id(f"{journal.stream}/{boundary.seq}", boundary.time)
         events.append(replace(summary.event(summary.topic()), id=name))
-    for silence in journal.latest(station, "dead_air"):
+    for silence in journal.latest(
+        station, "dead_air", after=journal.last_closed(station, "dead_air")
+    ):
         if isinstance(silence, DeadAirEvent) and silence.end is None:
             events.append(DeadAirEvent(start=silence.start, end=_reached(silence)))
     return events

@@ -126,7 +126,13 @@ class Station:
         if own.rate:
             audio = PipedAudio(own.rate, self._report)
         else:
-            audio = CapturedAudio(own.source, own.headers, own.channel, self._report)
+            audio = CapturedAudio(
+                own.source,
+                self._report,
+                channel=own.channel,
+                headers=own.headers,
+                header_origins=own.header_origins,
+            )
         live = replace(live, can_wait=audio.is_ahead)
         if self._clips is not None:
             from radioseg_stream.audio.recent import RecentAudio
@@ -136,7 +142,7 @@ class Station:
         return Stream(self._engine, audio.items(), live=live)
 
     def _report(self, error: str | None) -> None:
-        if error is None:
+        if error is None and self._state != "live":
             self._log.info("listening")
         elif error != self._error:
             self._log.warning("no input; trying again", error=error)

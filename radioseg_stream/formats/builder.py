@@ -13,7 +13,7 @@ MAX_TIME = 1e10
 # For input without times: the pace of a newsreader.
 _CHARACTERS_PER_SECOND = 6.5
 _MORAE_PER_SECOND = 8.0
-_PAUSE = 0.8
+PAUSE = 0.8
 _LONGEST_UNIT = 25.0
 
 
@@ -27,12 +27,17 @@ def seconds(value: Any, name: str) -> float:
     return time
 
 
+def spoken_length(unit: Unit) -> float:
+    morae = len(from_phonemes(unit.phonemes))
+    return morae / _MORAE_PER_SECOND or len(unit.text or "") / _CHARACTERS_PER_SECOND
+
+
 class UnitBuilder:
     """Makes units in order, and gives times to those that have none. Raises ValueError."""
 
     def __init__(self, pause: float, *, ordered: bool = True) -> None:
         self._pause, self._ordered = pause, ordered
-        self._start, self._end = 0.0, -_PAUSE
+        self._start, self._end = 0.0, -PAUSE
         self._held: list[tuple[float, float, tuple[str, ...]]] = []  # single phonemes
 
     def unit(
@@ -43,10 +48,9 @@ class UnitBuilder:
         symbols = tuple(parse_phonemes(phonemes)) if phonemes else ()
         if text:
             text = text.encode(errors="replace").decode().strip()  # JSON allows lone surrogates
-        start = self._end + _PAUSE if start is None else seconds(start, "start")
+        start = self._end + PAUSE if start is None else seconds(start, "start")
         if end is None:
-            spoken = len(from_phonemes(symbols)) / _MORAE_PER_SECOND
-            end = round(start + (spoken or len(text or "") / _CHARACTERS_PER_SECOND), 3)
+            end = round(start + spoken_length(Unit(0, 0, symbols, text)), 3)
         return Unit(*self._times(start, end), symbols, text or None)
 
     def phoneme(self, symbol: str, start: Any, end: Any) -> list[Unit | Tick]:

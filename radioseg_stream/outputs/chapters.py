@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from radioseg_stream.events import StoryEvent
+from radioseg_stream.files import OUTPUT_MARK
 from radioseg_stream.formats.labels import NO_TOPIC
 from radioseg_stream.outputs.spreadsheet import spreadsheet
 from radioseg_stream.plain import clock, one_line
@@ -12,7 +13,7 @@ from radioseg_stream.store.results import Results
 
 
 def webvtt(results: Results) -> Iterator[str]:
-    yield "WEBVTT\n"
+    yield f"WEBVTT\n\nNOTE {OUTPUT_MARK}\n"
     for number, story in enumerate(_events(results), 1):
         headline = html.escape(one_line(story.headline), quote=False)
         yield f"\n{number}\n{_stamp(story.start)} --> {_stamp(story.end)}\n{headline}\n"

@@ -9,7 +9,7 @@ import numpy as np
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import StoryEvent
-from radioseg_stream.files import atomic_path
+from radioseg_stream.files import atomic_path, fitted
 from radioseg_stream.plain import clock, one_line
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.store.clips import MARGIN
@@ -22,7 +22,8 @@ _NOT_IN_NAMES = re.compile(r"[^\w.-]+")
 def clip_name(station: str, story: StoryEvent) -> str:
     start = clock(story.start).replace(":", "-") + f"{story.start % 1:.2f}"[1:]
     parts = (station[-40:], start, (story.topic or "")[:12], story.headline[:16])
-    return "_".join(filter(None, (_NOT_IN_NAMES.sub("_", p).strip("._-") for p in parts))) + ".mp3"
+    safe = (_NOT_IN_NAMES.sub("_", part).strip("._-") for part in parts)
+    return fitted("_".join(filter(None, safe)), ".mp3")
 
 
 def write_clips(

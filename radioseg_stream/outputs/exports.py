@@ -8,7 +8,7 @@ from pydantic import Field
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import StoryEvent, UnitEvent
-from radioseg_stream.files import atomic_path, refuse_existing, write_text
+from radioseg_stream.files import atomic_path, fitted, refuse_existing, refuse_input, write_text
 from radioseg_stream.outputs import chapters
 from radioseg_stream.outputs.clips import clip_name, write_clips
 from radioseg_stream.settings import InputOptions, Validated
@@ -32,7 +32,7 @@ class Exports(Validated):
     def wanted(self) -> bool:
         return any((self.report, self.vtt, self.labels, self.chapters, self.csv, self.clips))
 
-    def check(self, stations: Sequence[str]) -> None:
+    def check(self, stations: Sequence[str], inputs: Sequence[Path | None] = ()) -> None:
         """Refuse now what would be refused after the work is done."""
         single = [path for path in (self.report, self.vtt, self.labels, self.chapters) if path]
         paths = [_named(path, station) for path in single for station in stations]
@@ -43,6 +43,7 @@ class Exports(Validated):
                 f"put {NAME} in the path, as in --report 'reports/{NAME}.html'"
             )
         for path in paths:
+            refuse_input(path, inputs)
             refuse_existing(path, self.overwrite)
         if self.clips and self.clips.exists() and not self.clips.is_dir():
             raise RadiosegError(f"{self.clips} is a file; --clips takes a folder")
@@ -102,4 +103,10 @@ class Exports(Validated):
 
 def _named(path: Path, station: str) -> Path:
     safe = station.replace("/", "_").replace("\\", "_").replace("\0", "").lstrip(".") or "_"
-    return Path(str(path).replace(NAME, safe))
+    parts = (part.partition(NAME) for part in path.parts)
+    return Path(
+        *(
+            fitted(before + safe, after.replace(NAME, safe)) if found else before
+            for before, found, after in parts
+        )
+    )

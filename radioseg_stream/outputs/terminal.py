@@ -49,7 +49,8 @@ def describe(event: Event) -> str:
                 f"{event.endpoint}  missed {event.first} to {event.seq}: {event.reason}"
             )
         case ConnectionEvent():
-            return one_line(f"{event.endpoint}  connection {event.state}")
+            hint = ": are the keys right?" * (event.state == "refused")
+            return one_line(f"{event.endpoint}  connection {event.state}{hint}")
         case HeartbeatEvent():
             states = ", ".join(f"{name} {each.state}" for name, each in event.stations.items())
             return one_line(f"heartbeat  {states}")

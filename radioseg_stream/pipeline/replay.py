@@ -12,10 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from radioseg_stream.errors import RadiosegError, RecogniserError
-from radioseg_stream.events import Event
+from radioseg_stream.events import Event, GapEvent
+from radioseg_stream.iterators import Resumable
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.pipeline.stream import Input, Source, Stream
+from radioseg_stream.recognition.scheduler import FAILED
 from radioseg_stream.settings import Format, InputOptions, Settings
 from radioseg_stream.sources.recordings import Item, open_recording, station_name
 from radioseg_stream.threads import in_thread
@@ -51,11 +53,16 @@ class Replay:
 
     async def batches(self, numbers: Iterator[int]) -> AsyncGenerator[list[Event], None]:
         """There is at least one, perhaps empty, unless the input cannot be used at all."""
+        failure = None
         try:
             async with aclosing(self.stream.events()) as batches:
                 async for events in batches:
+                    gaps = (event.reason for event in events if isinstance(event, GapEvent))
+                    failure = next((gap for gap in gaps if gap.startswith(FAILED)), failure)
                     yield [replace(e, station=self.station, seq=next(numbers)) for e in events]
             yield []
+            if failure:
+                raise RadiosegError(f"{self.path}: {failure}")
         finally:
             self._finished = True
 
@@ -116,7 +123,7 @@ async def in_turn(
             await each.stream.close()
 
 
-async def replay(
+def replay(
     path: str | os.PathLike[str],
     settings: Settings | Engine | None = None,
     *,
@@ -137,16 +144,19 @@ async def replay(
     )
     if speed is not None and not speed > 0:
         raise ValueError("speed must be above 0")
-    if isinstance(settings, Engine):
-        engine = settings
-    else:
-        engine = await asyncio.to_thread(Engine, settings or Settings())
-    try:
-        recording = Replay(engine, Path(path), options, speed=speed, station=station)
-        async with aclosing(recording.batches(itertools.count(1))) as batches:
-            async for events in batches:
-                for event in events:
-                    yield event
-    finally:
-        if engine is not settings:
-            engine.close()
+
+    async def play() -> AsyncGenerator[list[Event], None]:
+        if isinstance(settings, Engine):
+            engine = settings
+        else:
+            engine = await asyncio.to_thread(Engine, settings or Settings())
+        try:
+            recording = Replay(engine, Path(path), options, speed=speed, station=station)
+            async with aclosing(recording.batches(itertools.count(1))) as batches:
+                async for events in batches:
+                    yield events
+        finally:
+            if engine is not settings:
+                engine.close()
+
+    return Resumable(play())

@@ -9,6 +9,8 @@ from itertools import accumulate
 from radioseg_stream.recognition.protocol import Recogniser, Transcript
 from radioseg_stream.units import SAMPLE_RATE, Samples, Utterance
 
+FAILED = "recognition failed"
+
 _BATCH = 8  # clips; a decoder step costs much the same for one as for this many
 _BATCH_SAMPLES = 48 * SAMPLE_RATE  # with padding; the decoder holds about 4 MB for each second
 
@@ -107,6 +109,6 @@ class Scheduler:
                 request.settle(transcripts)
         except Exception as error:
             for request in clips:
-                request.settle(lost=f"recognition failed: {error}")
+                request.settle(lost=f"{FAILED}: {error}")
         self._idle += 1
         self._dispatch()

@@ -1,41 +1,69 @@
 """Finds the recordings among files and folders, and gives each a name of its own."""
 
+import os
+import re
+import zlib
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.files import OUTPUT_MARK
 from radioseg_stream.folders import files_under
-from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES
+from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES, station_name
 
 EVENTS_SUFFIX = ".events.jsonl"
 
+_HEAD = 1024  # bytes
+# Outputs that have room for the mark; then podcast chapters and Audacity labels, which have none.
+_OUR_OUTPUT = re.compile(
+    OUTPUT_MARK.encode()
+    + rb'|\A\{\s*"version": "1.2.0",\s*"chapters"|\A(\d+\.\d{3}\t){2}[^\t\n]+: '
+)
 
-def recordings_in(path: Path, outputs: Sequence[Path | None]) -> list[Path]:
+
+def _recordings_in(path: Path, outputs: Sequence[Path | None]) -> list[Path]:
     """A file itself; in a folder, whatever has the suffix of audio, phonemes or a transcript."""
     if not path.is_dir():
         return [path]
     ours = {out.resolve() for out in outputs if out and path.resolve() in out.resolve().parents}
-    found = [
-        file
-        for file in files_under(path)
-        if file.suffix.lower() in AUDIO_SUFFIXES | TEXT_SUFFIXES
-        and not file.name.endswith((EVENTS_SUFFIX, ".audio.mp3"))
-        and ours.isdisjoint(file.resolve().parents)
-    ]
+    found: dict[Path, Path] = {}  # a file that links lead to as well is taken once
+    for file in sorted(
+        files_under(path),
+        key=lambda file: file.resolve() != path.resolve() / file.relative_to(path),
+    ):
+        wanted = file.suffix.lower() in AUDIO_SUFFIXES | TEXT_SUFFIXES or not file.exists()
+        if wanted and ours.isdisjoint(file.resolve().parents) and not _is_output(file):
+            found.setdefault(file.resolve(), file)
     if not found:
         raise RadiosegError(f"{path} holds no recordings, phoneme files or transcripts")
-    return found
+    return sorted(found.values())
+
+
+def _is_output(file: Path) -> bool:
+    with suppress(OSError), file.open("rb") as opened:
+        return file.name.endswith((EVENTS_SUFFIX, ".audio.mp3")) or bool(
+            _OUR_OUTPUT.search(opened.read(_HEAD))
+        )
+    return False
 
 
 def name_recordings(inputs: list[Path], *outputs: Path | None) -> dict[Path, Path]:
-    """Each recording and its name: its path within its folder, with a suffix only if needed."""
+    """Each recording and its name: its path within its folder, with more only if needed."""
     names = {
         file: file.relative_to(path) if file != path else Path(file.name)
         for path in inputs
-        for file in recordings_in(path, outputs)
+        for file in _recordings_in(path, outputs)
     }
     stems = Counter(name.with_suffix("") for name in names.values())
     names = {f: n.with_suffix("") if stems[n.with_suffix("")] == 1 else n for f, n in names.items()}
     uses = Counter(names.values())
-    return {f: n if uses[n] == 1 else Path(*f.resolve().parts[1:]) for f, n in names.items()}
+    names = {f: n if uses[n] == 1 else Path(*f.resolve().parts[1:]) for f, n in names.items()}
+    stations = Counter(map(station_name, names.values()))  # a/b and a_b are both the station a_b
+    return {
+        file: Path(f"{name}~{zlib.crc32(os.fsencode(name)):08x}")
+        if stations[station_name(name)] > 1 and len(name.parts) > 1
+        else name
+        for file, name in names.items()
+    }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.files import atomic_path
+from radioseg_stream.store import private
 
 MARGIN = 0.3  # seconds kept on each side of a story
 
@@ -19,8 +20,10 @@ class ClipStore:
         self._folder, self._budget = folder.resolve(), budget
         self._lock = threading.Lock()
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            private.make_folder(folder)
             ours = sorted(path for path in self._folder.iterdir() if _OUR_CLIP.fullmatch(path.name))
+            for path in ours:
+                private.protect(path)
             self._clips = deque((path, path.stat().st_size) for path in ours)
         except OSError as error:
             raise RadiosegError(f"clips: cannot use {folder}: {reason(error)}") from error
@@ -35,7 +38,9 @@ class ClipStore:
         from radioseg_stream.logs import log
 
         try:
+            private.make_folder(self._folder)
             with atomic_path(path, overwrite=False) as scratch:
+                private.make_file(scratch)
                 retitle_mp3(scratch, audio, title)
                 if (size := scratch.stat().st_size) > self._budget:
                     raise RadiosegError("it is larger than the whole budget")

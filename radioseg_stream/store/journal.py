@@ -1,28 +1,25 @@
 """The SQLite journal: every event, numbered, before it is published."""
 
 import sqlite3
-import struct
 import time
-import uuid
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
-
-from filelock import FileLock, Timeout
+from typing import TypeVar
 
 from radioseg_stream.errors import RadiosegError, reason
-from radioseg_stream.events import Event, to_json
-from radioseg_stream.store import tables
+from radioseg_stream.events import DeadAirEvent, Event, StoryEvent, to_json
+from radioseg_stream.logs import log
+from radioseg_stream.store import retention, tables
+from radioseg_stream.store.journal_file import JournalFile
+
+T = TypeVar("T")
 
 _MAX_UNWRITTEN = 20_000
-_EXPIRE_STEP = 5000
-_MARK = struct.Struct("<32sQ")
-
-_Row = tuple[int, float, str, str, str]
 
 
 def wall_time(moment: float) -> str:
@@ -33,113 +30,133 @@ class Journal:
     """Blocking, and for one thread at a time. Without a path it lives in memory.
 
     When the disk refuses a write, events are still numbered and served from memory, and are
-    written once it has room. Their highest number goes into a small file that was allocated
-    beforehand, so that even a crash in that state never makes a number be used twice.
+    written once it has room. A file that is damaged or deleted is made again from what can be read.
     """
 
     def __init__(self, path: Path | None) -> None:
         self.error: str | None = None
-        self._unwritten: deque[_Row] = deque(maxlen=_MAX_UNWRITTEN)
-        self._lock = FileLock(f"{path.resolve()}.lock", thread_local=False) if path else None
-        self._mark: BinaryIO | None = None
+        self._unwritten: deque[tables.Row] = deque(maxlen=_MAX_UNWRITTEN)
+        self._closed: dict[str, int] = {}  # by type and station: the last event that closed one
+        self._counted_to = time.monotonic()
         try:
-            if path and self._lock:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                self._lock.acquire(blocking=False)
-            self._db = sqlite3.connect(path or ":memory:", check_same_thread=False)
-            self._prepare(path)
-        except Timeout:
-            raise RadiosegError(f"another daemon is using the journal {path}") from None
+            self._file = JournalFile(path)
+            self.stream, self.last_seq = self._file.identity()
+            if (reserve := self._file.reserve) and reserve.mark()[0] == self.stream:
+                self._unwritten += [tuple(r) for r in reserve.events() if r[0] > self.last_seq]
+                self._closed = reserve.closed()
+                self.last_seq = max(self.last_seq, reserve.mark()[1])
+            elif reserve:
+                with suppress(OSError):
+                    reserve.write_events([])
+                    reserve.write_mark(self.stream, self.last_seq, {})
         except (OSError, sqlite3.Error) as error:
             raise RadiosegError(f"cannot open the journal {path}: {reason(error)}") from error
-
-    def _prepare(self, path: Path | None) -> None:
-        db = self._db
-        if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            db.executescript(
-                f"BEGIN; CREATE TABLE journal (stream TEXT NOT NULL, last_seq INTEGER NOT NULL);"
-                f" INSERT INTO journal VALUES ('{uuid.uuid4().hex}', 0);"
-                f"PRAGMA application_id = {tables.APPLICATION_ID};"
-                f"PRAGMA user_version = {tables.FORMAT_VERSION}; COMMIT;"
-            )
-        tables.check_format(db, path)
-        db.executescript(tables.EVENTS)
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = FULL")
-        db.execute("PRAGMA journal_size_limit = 16777216")
-        self.stream: str
-        self.last_seq: int
-        self.stream, self.last_seq = db.execute("SELECT stream, last_seq FROM journal").fetchone()
-        if path:
-            marker = Path(f"{path.resolve()}.seq")
-            marker.touch()
-            self._mark = marker.open("r+b", buffering=0)
-            stream, seq = _MARK.unpack(self._mark.read(_MARK.size).ljust(_MARK.size, b"\0"))
-            if stream == self.stream.encode():
-                self.last_seq = max(self.last_seq, seq)
-            self._write_mark()
+        self.append([])
 
     def close(self) -> None:
+        """Raises if events that were published can be kept nowhere."""
         self.append([])
-        self._db.close()
-        if self._mark and self._lock:
-            self._mark.close()
-            self._lock.release()
+        with closing(self._file):
+            if self._unwritten and self._file.reserve:
+                span = f"events {self._unwritten[0][0]} to {self._unwritten[-1][0]}"
+                try:
+                    self._file.reserve.write_events(list(self._unwritten))
+                except OSError:
+                    raise RadiosegError(f"{span} are lost to the journal: {self.error}") from None
+                log.warning(f"{span} are set aside until the next start", error=self.error)
 
     def append(self, events: Sequence[Event]) -> list[Event]:
         """Number and store the events. If storing fails, `error` says why."""
         now = time.time()
+        sent = wall_time(now)
         stamped = [
-            replace(event, seq=seq, wall_time=wall_time(now))
+            replace(event, seq=seq, wall_time=sent, stream=self.stream)
             for seq, event in enumerate(events, self.last_seq + 1)
         ]
         self.last_seq += len(stamped)
-        rows = [(e.seq, now, e.station, e.type, to_json(e)) for e in stamped]
-        if not rows and not self._unwritten:
-            return []
+        for event in stamped:
+            if isinstance(event, StoryEvent | DeadAirEvent) and event.end is not None:
+                self._closed[f"{event.type}/{event.station}"] = event.seq
+        rows: list[tables.Row] = [(e.seq, now, e.station, e.type, to_json(e)) for e in stamped]
         try:
-            with self._db:
-                for part in (self._unwritten, rows):
-                    self._db.executemany("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?)", part)
-                self._db.execute("UPDATE journal SET last_seq = ?", (self.last_seq,))
-        except sqlite3.Error as error:
-            self.error = str(error)
+            if not self._file.is_in_place():
+                self._rebuild("it was deleted or moved")
+            if rows or self._unwritten:
+                self._mended(lambda db: self._insert(db, rows))
+        except (sqlite3.Error, OSError, RadiosegError) as error:
+            self.error = reason(error)
             self._unwritten.extend(rows)
-            try:
-                self._write_mark()
-            except OSError:
-                self.error += ", and event numbers may repeat after a crash"
         else:
             self.error = None
             self._unwritten.clear()
+        if stamped and self._file.reserve:
+            try:
+                closed = self._closed if self.error else None
+                self._file.reserve.write_mark(self.stream, self.last_seq, closed)
+            except OSError:
+                self.error = self.error and f"{self.error}, and numbers may repeat after a crash"
         return stamped
 
-    def _write_mark(self) -> None:
-        if self._mark:
-            self._mark.seek(0)
-            self._mark.write(_MARK.pack(self.stream.encode(), self.last_seq))
-
     def after(self, seq: int, limit: int) -> list[tuple[int, str]]:
-        """The JSON of the next events that are still kept."""
-        query = "SELECT seq, json FROM events WHERE seq > ? ORDER BY seq LIMIT ?"
-        found = self._db.execute(query, (seq, limit)).fetchall()
-        return (found + [(row[0], row[4]) for row in self._unwritten if row[0] > seq][:limit])[
-            :limit
-        ]
+        """The number and JSON of the next events that are still kept."""
+        last = self._unwritten[0][0] - 1 if self._unwritten else self.last_seq
+        kept = tables.readable_rows(self._file.db, seq, last)
+        rows = chain(kept, (row for row in self._unwritten if row[0] > seq))
+        return [(row[0], row[4]) for row in islice(rows, limit)]
 
-    def expire(self, before: float) -> bool:
-        """Delete some of the oldest events, if sent before that time. True if there may be more."""
-        oldest = "SELECT seq FROM events ORDER BY seq LIMIT ?"
+    def expire(self, seconds: float) -> bool:
+        """Delete some of the events that are older than this. True if there may be more."""
+        now = time.monotonic()
         try:
-            with self._db:
-                query = f"DELETE FROM events WHERE seq IN ({oldest}) AND sent < ?"
-                return self._db.execute(query, (_EXPIRE_STEP, before)).rowcount == _EXPIRE_STEP
-        except sqlite3.Error:
+            ran = now - self._counted_to
+            self._mended(lambda db: self._file.extend())
+            more = self._mended(lambda db: retention.expire(db, ran, self.last_seq, seconds))
+        except (sqlite3.Error, OSError, RadiosegError):
             return False  # a full disk, which `append` reports
+        self._counted_to = now
+        return more
 
     def stations(self) -> list[str]:
-        return tables.stations(self._db)
+        return sorted({*self._read(tables.stations), *(row[2] for row in self._unwritten)})
 
     def latest(self, station: str, kind: str, count: int = 1, after: int = 0) -> list[Event]:
         """A station's last events of one type, oldest first."""
-        return list(islice(tables.latest(self._db, station, kind, after=after), count))[::-1]
+        written = self._read(
+            lambda db: list(islice(tables.latest(db, station, kind, after=after), count))
+        )
+        held = (r[4] for r in self._unwritten if r[0] > after and r[2:4] == (station, kind))
+        return [*reversed(written), *filter(None, map(tables.parse, held))][-count:]
+
+    def last_closed(self, station: str, kind: str) -> int:
+        """The number of the last event that ended a story or dead air, even if it was not kept."""
+        return self._closed.get(f"{kind}/{station}", 0)
+
+    def _insert(self, db: sqlite3.Connection, rows: list[tables.Row]) -> None:
+        with db:
+            db.executemany(
+                "INSERT OR IGNORE INTO events VALUES (?,?,?,?,?)", chain(self._unwritten, rows)
+            )
+            db.execute("UPDATE journal SET last_seq = ?", (self.last_seq,))
+
+    def _read(self, query: Callable[[sqlite3.Connection], list[T]]) -> list[T]:
+        try:
+            return self._mended(query)
+        except (sqlite3.Error, OSError) as error:  # damaged, with no room to mend it
+            log.error("cannot read the journal", error=reason(error))
+            return []
+
+    def _mended(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        try:
+            return work(self._file.db)
+        except sqlite3.DatabaseError as error:
+            if not tables.is_damage(error):
+                raise
+        self._rebuild("it is damaged")
+        return work(self._file.db)
+
+    def _rebuild(self, why: str) -> None:
+        kept = self._file.rebuild(self.stream, self.last_seq)
+        log.warning(
+            f"the journal was made again from what could be read: {why}",
+            old_file=kept and str(kept),
+        )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, GapEvent, StoryEvent, UnitEvent, story_id, to_json
@@ -64,21 +64,26 @@ class Results:
 
 
 class EventTable:
-    def __init__(self, db: sqlite3.Connection, origin: str = "") -> None:
-        self._db, self._origin = db, origin
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db, self._origin = db, ""
         self._reached: dict[str, float] = {}
         self.restarted: set[str] = set()  # stations whose times began again among those added
+        self.is_damaged = False  # if so, what could be read has been
 
     @classmethod
     def temporary(cls) -> Self:
-        db = sqlite3.connect("", check_same_thread=False)
+        db = tables.connect("")
         db.executescript(tables.EVENTS)
         return cls(db)
 
     @classmethod
     def of_journal(cls, path: Path) -> Self:
-        """It is safe while the daemon runs."""
-        return cls(*tables.open_for_reading(path))
+        table = cls(tables.open_for_reading(path))
+        try:
+            (table._origin,) = table._db.execute("SELECT stream FROM journal").fetchone()
+        except sqlite3.Error as error:
+            raise RadiosegError(f"cannot read the journal {path}: {error}") from error
+        return table
 
     def close(self) -> None:
         self._db.close()
@@ -99,7 +104,7 @@ class EventTable:
             raise RadiosegError(f"cannot keep the events in a temporary file: {error}") from error
 
     def stations(self) -> list[str]:
-        return tables.stations(self._db)
+        return self._read(tables.stations)
 
     def results(self, station: str, since: float = -1e18, until: float = 1e18) -> Results:
         """The stories that were sent from `since` up to, but not at, `until` (Unix time)."""
@@ -108,14 +113,17 @@ class EventTable:
             "AND sent >= ? AND sent < ?"
         )
         stories, gaps = (
-            sorted(row for (row,) in self._db.execute(query, (station, kind, since, until)))
+            sorted(row for (row,) in self._rows(query, station, kind, since, until))
             for kind in ("story", "gap")
         )
         return Results(self, station, stories, gaps)
 
     def event(self, row: int) -> Event | None:
-        found = self._db.execute("SELECT json FROM events WHERE seq = ?", (row,)).fetchone()
-        return tables.parse(found[0]) if found else None
+        for (line,) in self._rows("SELECT json FROM events WHERE seq = ?", row):
+            event = tables.parse(line)
+            self.is_damaged |= event is None
+            return event
+        return None
 
     def story(self, row: int) -> Story | None:
         if not isinstance(event := self.event(row), StoryEvent):
@@ -123,12 +131,33 @@ class EventTable:
         if not event.id:
             origin = f"{self._origin}/{event.station}/{event.seq}/{event.headline}"
             event = replace(event, id=story_id(origin, event.start))
-        return Story(event, lambda: self._units(event, row))
+        return Story(event, lambda: self._read(lambda db: self._units(db, event, row)))
 
-    def _units(self, story: StoryEvent, row: int) -> list[UnitEvent]:
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        return self._read(lambda db: db.execute(query, values).fetchall())
+
+    def _read(self, query: Callable[[sqlite3.Connection], list[Any]]) -> list[Any]:
+        """At the first damage, what can be read is copied, and the copy is read from then on."""
+        try:
+            try:
+                return query(self._db)
+            except sqlite3.DatabaseError as error:
+                if not tables.is_damage(error):
+                    raise
+            (last,) = self._db.execute("SELECT last_seq FROM journal").fetchone()
+            copy = self.temporary()._db
+            rows = tables.readable_rows(self._db, 0, last)
+            copy.executemany("INSERT INTO events VALUES (?,?,?,?,?)", rows)
+            self._db, self.is_damaged = copy, True
+            return query(copy)
+        except sqlite3.Error as error:
+            raise RadiosegError(f"cannot read the stored events: {error}") from error
+
+    @staticmethod
+    def _units(db: sqlite3.Connection, story: StoryEvent, row: int) -> list[UnitEvent]:
         """They lie just before it, behind the first few of the next story."""
         units = []
-        for unit in tables.latest(self._db, story.station, "unit", before=row):
+        for unit in tables.latest(db, story.station, "unit", before=row):
             assert isinstance(unit, UnitEvent)
             if unit.start < story.start:
                 break

@@ -1,11 +1,13 @@
 """The SQLite tables that hold events, and the queries that their writer and readers share."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.events import Event, from_json
+from radioseg_stream.events import Event, NotAnEventError, from_json
 
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x52534547  # "RSEG"
@@ -19,6 +21,11 @@ CREATE INDEX IF NOT EXISTS events_by_kind ON events (station, type, seq);
 CREATE INDEX IF NOT EXISTS events_by_time ON events (station, type, sent) WHERE type <> 'unit';
 """
 _LAST = (1 << 63) - 1
+_ONE_ROW = "SELECT *, json_valid(json) FROM events WHERE seq = ?"
+_PAGE = 500  # rows
+_PATIENT_FAILURES = 5000  # in a row, after which the search for a readable row takes longer steps
+
+Row = tuple[int, float, str, str, str]
 
 
 def is_journal(path: Path) -> bool:
@@ -36,18 +43,62 @@ def check_format(db: sqlite3.Connection, path: Path | None) -> None:
         raise RadiosegError(f"{path} has journal format {version}, newer than this release reads")
 
 
-def open_for_reading(path: Path) -> tuple[sqlite3.Connection, str]:
-    """A journal, and its identity."""
+def connect(path: Path | str, **options: Any) -> sqlite3.Connection:
+    db: sqlite3.Connection = sqlite3.connect(path, check_same_thread=False, **options)
+    db.text_factory = lambda data: data.decode(errors="replace")  # a damaged row may hold anything
+    return db
+
+
+def open_for_reading(path: Path) -> sqlite3.Connection:
+    """It is safe while the daemon runs."""
+    real, query = path.resolve(), "mode=ro"
+    locked_out = not os.access(real.parent, os.W_OK) and not Path(f"{real}-shm").exists()
+    if locked_out:  # SQLite could not make the file by which readers and a writer agree
+        query += "&vfs=unix-none" if Path(f"{real}-wal").exists() else "&immutable=1"
     try:
-        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+        db = connect(f"{real.as_uri()}?{query}", uri=True)
+        if locked_out:
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
         check_format(db, path)
-        return db, db.execute("SELECT stream FROM journal").fetchone()[0]
     except sqlite3.Error as error:
         raise RadiosegError(f"cannot read the journal {path}: {error}") from error
+    return db
+
+
+def is_damage(error: Exception) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def parse(line: str) -> Event | None:
-    return from_json(line)
+    """None for a damaged row too."""
+    try:
+        return from_json(line)
+    except NotAnEventError:
+        return None
+
+
+def readable_rows(db: sqlite3.Connection, after: int, last: int) -> Iterator[Row]:
+    """The rows after a number, up to `last`, passing over any that are damaged."""
+    query = "SELECT *, json_valid(json) FROM events WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?"
+    failures = 0
+    while after < last:
+        try:  # near damage a row at a time, since a query that fails gives nothing
+            if failures:
+                rows = db.execute(_ONE_ROW, (after + 1,)).fetchall()
+            else:
+                rows = db.execute(query, (after, last, _PAGE)).fetchall()
+                if not rows:
+                    return
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            after += failures and 1 + failures // _PATIENT_FAILURES
+            failures += 1
+            continue
+        yield from (row[:5] for row in rows if row[5] and row[0] > after)
+        after = max(after + 1, rows[-1][0]) if rows else after + 1
+        failures = 0
 
 
 def stations(db: sqlite3.Connection) -> list[str]:
@@ -71,4 +122,4 @@ def latest(
         "ORDER BY seq DESC"
     )
     rows = db.execute(query, (station, kind, after, before))
-    return (event for (line,) in rows if (event := parse(line)))
+    return (event for (line,) in rows if (event := parse(line)) and event.type == kind)

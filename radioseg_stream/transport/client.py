@@ -12,7 +12,7 @@ from collections.abc import AsyncGenerator, Collection, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import zmq
 import zmq.asyncio
@@ -29,87 +29,73 @@ from radioseg_stream.events import (
     UnitEvent,
     from_json,
 )
-from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT, history_endpoint, split_tcp
-from radioseg_stream.transport.security import key_pair, public_key
+from radioseg_stream.iterators import Resumable
+from radioseg_stream.transport.connection import REPLY_TIME, Connection, parse
+from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
+from radioseg_stream.transport.positions import position, remember
 
 SILENCE_LIMIT = 10.0  # seconds without a heartbeat, after which a daemon counts as lost
 
-_MAX_EVENT = 1 << 22
-_REPLY_TIME = 3.0
+_QUEUED = 64  # events
+_FIRST_LOOK = 0.2  # seconds; a daemon that is up answers in this time
+_GONE = "expired, or lost to the journal"
 
 
-class Connection:
-    """One publisher, and the keys for it."""
-
+class _Subscription:
     def __init__(
-        self, endpoint: str, key: Path | None = None, server_key: Path | None = None
+        self, connection: Connection, since: int | str | None, silence_limit: float
     ) -> None:
-        if bool(key) != bool(server_key):
-            raise RadiosegError("a client's key and the server's key go together; give both")
-        split_tcp(endpoint)
-        self.endpoint = endpoint
-        self._keys = (*key_pair(key), public_key(server_key)) if key and server_key else None
-
-    def open(self, kind: int, endpoint: str) -> zmq.asyncio.Socket:
-        socket = zmq.asyncio.Context.instance().socket(kind)
-        socket.linger, socket.maxmsgsize, socket.ipv6 = 0, _MAX_EVENT, "[" in endpoint
-        if self._keys:
-            socket.curve_publickey, socket.curve_secretkey, socket.curve_serverkey = self._keys
-        if kind == zmq.SUB:
-            socket.subscribe(b"")
-        try:
-            socket.connect(endpoint)
-        except zmq.ZMQError as error:
-            socket.close()
-            raise RadiosegError(f"cannot connect to {endpoint}: {error}") from error
-        return socket
-
-    async def history(
-        self, since: int | None, timeout: float = _REPLY_TIME
-    ) -> tuple[HeartbeatEvent, list[bytes]] | None:
-        """The daemon's state and its next events after `since`; None if it does not answer."""
-        with self.open(zmq.REQ, history_endpoint(self.endpoint)) as socket:
-            await socket.send(json.dumps({"since": since}).encode())
-            if not await socket.poll(int(timeout * 1000)):
-                return None
-            header, *events = await socket.recv_multipart()
-        state = _parse(header)
-        return (state, events) if isinstance(state, HeartbeatEvent) else None
-
-
-def _parse(frame: bytes) -> Event | None:
-    try:
-        return from_json(frame)
-    except NotAnEventError:
-        return None  # whatever sent it is not a publisher of ours
-
-
-class _Follower:
-    def __init__(self, connection: Connection, since: int | None, silence_limit: float) -> None:
         self._connection, self._silence_limit = connection, silence_limit
-        self._cursor = since  # the last event delivered
+        # The last event delivered, and the journal in which the caller's number counts.
+        self._expected, self._cursor = position(connection.endpoint, since)
         self._stream: str | None = None  # the identity of the daemon's journal
         self._replayed: int | None = None  # the last event of a replay
         self._lost = False
         self._ask_again_at = 0.0  # set while history does not answer
 
     async def events(self) -> AsyncGenerator[Event, None]:
-        if self._cursor is not None and (reply := await self._connection.history(None, 0.2)):
+        if self._cursor is not None and (
+            reply := await self._connection.history(None, _FIRST_LOOK)
+        ):
             async for delivered in self._receive(reply[0]):  # no need to wait for a heartbeat
                 yield delivered
         while True:
             # A new socket after a daemon falls silent: its connection may have died without a word.
-            with self._connection.open(zmq.SUB, self._connection.endpoint) as socket:
-                while True:
-                    if await socket.poll(int(self._silence_limit * 1000)):
-                        if event := _parse((await socket.recv_multipart())[-1]):
-                            async for delivered in self._receive(event):
-                                yield delivered
-                    elif self._stream is not None and self._replayed is None:
-                        break
+            with self._connection.subscription() as socket:
+                async with aclosing(self._listen(socket)) as events:
+                    async for event in events:
+                        yield event
             if not self._lost:
                 self._lost = True
                 yield self._notice("lost")
+
+    async def _listen(self, socket: zmq.asyncio.Socket) -> AsyncGenerator[Event, None]:
+        """Until a daemon that has been heard falls silent."""
+        refusal: asyncio.Task[None] | None = asyncio.create_task(self._connection.refusal(socket))
+        try:
+            while True:
+                if refusal is not None:  # until the first event
+                    arrival = asyncio.ensure_future(socket.poll(int(self._silence_limit * 1000)))
+                    waits: list[asyncio.Future[Any]] = [refusal, arrival]
+                    await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+                    if refusal.done():
+                        refusal.result()
+                        yield self._notice("refused")
+                    elif not arrival.result():
+                        if self._stream is not None:
+                            return
+                        continue
+                    refusal.cancel()
+                    refusal = None
+                if await socket.poll(int(self._silence_limit * 1000)):
+                    if event := parse((await socket.recv_multipart())[-1]):
+                        async for delivered in self._receive(event):
+                            yield delivered
+                elif self._stream is not None and self._replayed is None:
+                    return
+        finally:
+            if refusal is not None:
+                refusal.cancel()
 
     async def _receive(self, event: Event) -> AsyncGenerator[Event, None]:
         if event.wall_time is None:  # from a replay, which has no history
@@ -131,13 +117,15 @@ class _Follower:
             # A heartbeat may have queued while we caught up, so only history can confirm a reset.
             behind |= event.stream != self._stream
         elif self._stream is None:
-            behind |= event.seq <= self._cursor
+            behind = True
+        else:
+            behind |= event.stream not in (None, self._stream)
         if behind and time.monotonic() >= self._ask_again_at:
             async for found in self._catch_up():
                 yield found
         if beat:
             yield event
-        elif event.seq == self._cursor + 1:
+        elif event.seq == self._cursor + 1 and self._stream in (None, event.stream or self._stream):
             self._cursor = event.seq
             yield event
 
@@ -146,7 +134,10 @@ class _Follower:
         assert self._cursor is not None
         while reply := await self._connection.history(self._cursor):
             state, frames = reply
-            replaced = self._stream not in (None, state.stream) or state.seq < self._cursor
+            known = self._stream or self._expected
+            replaced = known not in (None, state.stream) or state.seq < self._cursor
+            if self._stream != state.stream:
+                remember(self._connection.endpoint, state.stream)
             self._stream = state.stream
             if replaced:
                 self._cursor = 0
@@ -155,24 +146,29 @@ class _Follower:
             for frame in frames:
                 seq = json.loads(frame)["seq"]
                 if seq > self._cursor + 1:
-                    yield self._missed(self._cursor + 1, seq - 1, "expired")
+                    yield self._missed(self._cursor + 1, seq - 1, _GONE)
                 self._cursor = seq
-                if event := _parse(frame):
-                    yield event
+                try:
+                    if event := from_json(frame):
+                        yield event
+                except NotAnEventError:
+                    yield self._missed(seq, seq, "damaged")
             if not frames and state.seq > self._cursor:
-                yield self._missed(self._cursor + 1, state.seq, "expired")
+                yield self._missed(self._cursor + 1, state.seq, _GONE)
                 self._cursor = state.seq
             if self._cursor >= state.seq:
                 self._ask_again_at = 0.0
                 return
         if not self._ask_again_at:
             yield self._notice("no_history")
-        self._ask_again_at = time.monotonic() + _REPLY_TIME
+        self._ask_again_at = time.monotonic() + REPLY_TIME
 
     def _missed(self, first: int, last: int, reason: str) -> Event:
         return MissedEvent(endpoint=self._connection.endpoint, first=first, seq=last, reason=reason)
 
-    def _notice(self, state: Literal["lost", "restored", "reset", "no_history"]) -> Event:
+    def _notice(
+        self, state: Literal["lost", "restored", "reset", "no_history", "refused"]
+    ) -> Event:
         return ConnectionEvent(
             endpoint=self._connection.endpoint, state=state, seq=self._cursor or 0
         )
@@ -204,9 +200,9 @@ def _one_each(values: Sequence[object], endpoints: Sequence[str], what: str) -> 
         raise RadiosegError(f"give one {what} for all endpoints, or one for each")
 
 
-async def subscribe(
+def subscribe(
     *endpoints: str,
-    since: int | Sequence[int] | None = None,
+    since: int | str | Sequence[int | str] | None = None,
     stations: Collection[str] = (),
     types: Collection[str] = (),
     topics: Collection[str] = (),
@@ -216,37 +212,47 @@ async def subscribe(
 ) -> AsyncGenerator[Event, None]:
     """Follow one or more publishers for ever, from now or from after the event numbered `since`.
 
+    `since` may also be `f"{event.stream}:{event.seq}"`, which says in which journal it counts.
     Heartbeats are delivered only if `types` names them.
     `missed` and `connection` notices always are.
     """
     endpoints = endpoints or (DEFAULT_ENDPOINT,)
-    cursors = [since] if since is None or isinstance(since, int) else list(since)
+    cursors = [since] if since is None or isinstance(since, int | str) else list(since)
     keys = [server_key] if server_key is None or isinstance(server_key, Path) else list(server_key)
     _one_each(cursors, endpoints, "since")
     _one_each(keys, endpoints, "server key")
-    followers = [
-        _Follower(
+    subscriptions = [
+        _Subscription(
             Connection(endpoint, key, keys[i % len(keys)]), cursors[i % len(cursors)], silence_limit
         )
         for i, endpoint in enumerate(endpoints)
     ]
-    wanted = Filter(stations, types, topics)
-    merged: asyncio.Queue[Event | Exception] = asyncio.Queue(64)
+    return Resumable(_merged(subscriptions, Filter(stations, types, topics)))
 
-    async def follow(follower: _Follower) -> None:
+
+async def _merged(
+    subscriptions: list[_Subscription], wanted: Filter
+) -> AsyncGenerator[list[Event], None]:
+    merged: asyncio.Queue[Event | Exception] = asyncio.Queue(_QUEUED)
+
+    async def follow(subscription: _Subscription) -> None:
         try:
-            async with aclosing(follower.events()) as events:
+            async with aclosing(subscription.events()) as events:
                 async for event in events:
                     if wanted(event):
                         await merged.put(event)
         except Exception as error:
             await merged.put(error)
 
-    tasks = [asyncio.create_task(follow(follower), name="follow") for follower in followers]
+    tasks = [
+        asyncio.create_task(follow(subscription), name="follow") for subscription in subscriptions
+    ]
     try:
-        while not isinstance(item := await merged.get(), Exception):
-            yield item
-        raise item
+        while True:
+            items = [await merged.get(), *(merged.get_nowait() for _ in range(merged.qsize()))]
+            yield [item for item in items if not isinstance(item, Exception)]
+            for error in (item for item in items if isinstance(item, Exception)):
+                raise error
     finally:
         for task in tasks:
             task.cancel()

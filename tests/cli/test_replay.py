@@ -119,3 +119,11 @@ def test_light_commands_load_no_speech_library(arguments, bulletin):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "radioseg_stream.cli" in imported
     assert not {"av", "ctranslate2", "onnxruntime", "pyopenjtalk", "scipy"} & set(imported)
+
+
+def test_ctrl_c_writes_the_report_so_far_and_says_so(start, tmp_path):
+    running = start("replay", "-", "--json", "--report", tmp_path / "r.html")
+    running.write("".join(map(as_line, units_of(QUAKE))))
+    running.wait_for("unit", 3)
+    assert running.stop(signal.SIGINT) == 130 and "only what had been heard" in running.log
+    assert "津波" in (tmp_path / "r.html").read_text(encoding="utf-8")

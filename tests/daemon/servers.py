@@ -1,9 +1,13 @@
 """Broadcasters on loopback."""
 
+import ssl
+import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import program
 
 
 @contextmanager
@@ -15,8 +19,12 @@ def http_server(answer, tls=None):
             with suppress(OSError):
                 answer(self)
 
-        def reply(self, body=b"", status=200, kind="audio/mpeg"):
+        do_CONNECT = do_GET
+
+        def reply(self, body=b"", status=200, kind="audio/mpeg", **headers):
             self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name.replace("_", "-"), value)
             self.send_header("Content-Type", kind)
             self.end_headers()
             self.wfile.write(body)
@@ -40,3 +48,14 @@ def pace(write, data, seconds):
     for offset in range(0, len(data), step):
         time.sleep(max(0, began + seconds * offset / len(data) - time.monotonic()))
         write(data[offset : offset + step])
+
+
+def certified(folder, name, hosts="IP:127.0.0.1"):
+    """A server's TLS context, and its self-signed certificate."""
+    certificate, key = folder / f"{name}.pem", folder / f"{name}.key"
+    request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN={name} -addext subjectAltName={hosts}"
+    command = [program("openssl"), *request.split(), "-out", certificate, "-keyout", key]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    return tls, certificate

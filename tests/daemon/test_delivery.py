@@ -11,12 +11,12 @@ import jsonschema
 import pytest
 import zmq
 
-from radioseg_stream import subscribe
+from radioseg_stream import RadiosegError, subscribe
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.daemon.monitor import monitor
 from radioseg_stream.events import schema
 from radioseg_stream.stories.segmenter import Segmenter
-from radioseg_stream.transport.client import Connection
+from radioseg_stream.transport.connection import Connection
 from radioseg_stream.transport.endpoints import history_endpoint
 from tests.support import (
     BANK,
@@ -201,15 +201,18 @@ async def test_curve_admits_only_the_listed_clients(daemon, endpoint, tmp_path):
     running = daemon("-", "--key", tmp_path / "daemon.key_secret", "--client", tmp_path / "clients")
     running.write(lines(QUAKE))
 
-    async def first_event(name):
-        keys = {"key": tmp_path / f"{name}.key_secret", "server_key": tmp_path / "daemon.key"}
+    async def first_event(name, server="daemon"):
+        keys = {"key": tmp_path / f"{name}.key_secret", "server_key": tmp_path / f"{server}.key"}
         async with aclosing(subscribe(endpoint, since=0, **(keys if name else {}))) as events:
             return await anext(events)
 
     assert (await asyncio.wait_for(first_event("clients/friend"), 30)).seq == 1
-    for name in ("stranger", None):
-        with pytest.raises(TimeoutError):
-            await asyncio.wait_for(first_event(name), 1.5)
+    with pytest.raises(RadiosegError, match="refuses this key"):
+        await asyncio.wait_for(first_event("stranger"), 30)
+    assert (await asyncio.wait_for(first_event(None), 30)).state == "refused"
+    assert (
+        await asyncio.wait_for(first_event("clients/friend", "stranger"), 30)
+    ).state == "refused"
 
 
 async def test_a_follower_that_fails_or_hangs_touches_nothing_else(engine, endpoint):
@@ -234,3 +237,30 @@ async def test_a_follower_that_fails_or_hangs_touches_nothing_else(engine, endpo
     stop.set()
     await running
     assert seen == list(range(1, 11))
+
+
+async def test_a_number_from_another_journal_skips_nothing(daemon, endpoint):
+    async def resumed(since):
+        async with aclosing(subscribe(endpoint, since=since)) as events:
+            return await take(events, lambda event: event.seq == 4)
+
+    running = daemon("-", "--no-journal")
+    running.write(lines(QUAKE))
+    old = (await resumed(0))[1]
+    running.stop()
+    running = daemon("-", "--no-journal")
+    running.write(lines(BANK))
+    running.wait_for("unit", 3)
+    for since in (old.seq, f"{old.stream}:{old.seq}"):
+        notice, *events = await resumed(since)
+        assert notice.state == "reset" and [event.seq for event in events] == [1, 2, 3, 4]
+    assert [event.seq for event in await resumed(2)] == [3, 4]
+
+
+async def test_a_wait_that_times_out_does_not_end_the_subscription(daemon, endpoint):
+    running = daemon("-")
+    async with aclosing(subscribe(endpoint, since=0)) as events:
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(events), 0.2)
+        running.write(lines(QUAKE))
+        assert (await asyncio.wait_for(anext(events), 30)).seq == 1

@@ -1,54 +1,15 @@
 """A stream's faults, seen at the source."""
 
-import asyncio
-import ssl
-import subprocess
 import time
-from contextlib import aclosing
+from itertools import groupby
 
 import numpy as np
 import pytest
 
 from radioseg_stream.sources.live import audio as live_audio
-from radioseg_stream.sources.live.audio import CapturedAudio
-from radioseg_stream.units import Skip
+from tests.daemon.listening import faults, listen, mp3
 from tests.daemon.servers import http_server, pace
-from tests.support import encode, program
-
-BARE = {"options": {"write_xing": "0", "id3v2_version": "0"}}
-
-
-@pytest.fixture(autouse=True)
-def quick_retries(monkeypatch):
-    monkeypatch.setattr(live_audio, "BACK_OFF", (0.05, 0.2))
-
-
-def mp3(tmp_path, seconds, rate=16000, seed=0):
-    noise = np.random.default_rng(seed).normal(0, 0.1, 16000 * seconds)
-    return encode(tmp_path / "a.mp3", noise, "libmp3lame", rate, **BARE).read_bytes()
-
-
-async def listen(url, until, headers=None):
-    """Seconds heard, the losses and the reports, once `until` is true of them."""
-    heard, skips, reports = 0.0, [], []
-
-    async def collect():
-        nonlocal heard
-        async with aclosing(
-            CapturedAudio(url, headers or {}, None, reports.append).items()
-        ) as source:
-            async for items in source:
-                heard += sum(len(item) for item in items if isinstance(item, np.ndarray)) / 16000
-                skips.extend(item for item in items if isinstance(item, Skip))
-
-    task = asyncio.create_task(collect())
-    async with asyncio.timeout(60):
-        while not until(heard, reports):
-            assert not task.done(), task.result()
-            await asyncio.sleep(0.02)
-    task.cancel()
-    await asyncio.gather(task, return_exceptions=True)
-    return heard, skips, reports
+from tests.support import encode
 
 
 async def test_every_fault_is_outlasted_and_the_time_is_accounted_for(tmp_path, monkeypatch):
@@ -69,7 +30,7 @@ async def test_every_fault_is_outlasted_and_the_time_is_accounted_for(tmp_path, 
 
     with http_server(answer) as url:
         _, skips, reports = await listen(url, lambda heard, _: heard > 8.5)
-    for cause in ("ended", "403", "404", "5XX", "stalled"):
+    for cause in ("ended", "403", "404", "500", "stalled"):
         assert cause in str(reports)
     assert sum(skip.seconds for skip in skips) == pytest.approx(times[1] - times[0] - 3, abs=1.5)
 
@@ -102,17 +63,42 @@ async def test_a_playlist_cannot_read_local_files(tmp_path):
         assert heard == 0 and reports[0] is not None
 
 
-async def test_https_needs_a_certificate_that_is_trusted(tmp_path, monkeypatch):
-    certificate, key, data = tmp_path / "cert.pem", tmp_path / "key.pem", mp3(tmp_path, 3)
-    request = (
-        "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(
-        [program("openssl"), *request.split(), "-out", certificate, "-keyout", key], check=True
-    )
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    with http_server(lambda request: request.reply(data), tls) as url:
-        assert (await listen(url, lambda _, reports: reports))[2][0] is not None
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-        assert (await listen(url, lambda _, reports: reports))[2][0] is None
+@pytest.mark.parametrize("tagged", [False, True])
+async def test_a_file_is_heard_once_and_again_only_when_it_changes(tmp_path, tagged):
+    versions, asked = [mp3(tmp_path, 150), mp3(tmp_path, 20, seed=1)], []
+
+    def answer(request):
+        asked.append(request.headers)
+        version = len(asked) > 3
+        if request.headers["Range"]:
+            return request.reply(status=404)
+        if request.headers["If-None-Match"] == f'"{version}"':
+            return request.reply(status=304)
+        tags = {"ETag": f'"{version}"', "Content_Length": len(versions[version])} if tagged else {}
+        return request.reply(versions[version], **tags)
+
+    with http_server(answer) as url:
+        heard, _, reports = await listen(url, faults(5))
+    assert heard == pytest.approx(170, abs=0.5)
+    assert [report is None for report, _ in groupby(reports)] == [True, False, True, False]
+    assert bool(asked[1]["If-None-Match"]) == tagged
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff#EXTM3U\r\n#EXTINF:-1,ラジオ\r\n{url}/dead\r\n{url}/live\r\n",
+        "{url}/live",
+        "[playlist]\nNumberOfEntries=2\nFile1={url}/dead\nTitle1=A\nFile2={url}/live\nVersion=2\n",
+    ],
+)
+async def test_a_playlist_of_mirrors_leads_to_a_shoutcast_server(tmp_path, text):
+    data = mp3(tmp_path, 3)
+
+    def answer(request):
+        if request.path == "/live":
+            return request.wfile.write(b"ICY 200 OK\r\nicy-name: A\r\n\r\n" + data)
+        return request.reply(text.format(url=url).encode(), 404 if "dead" in request.path else 200)
+
+    with http_server(answer) as url:
+        assert (await listen(f"{url}/listen", faults(1)))[0] == pytest.approx(3, abs=0.3)

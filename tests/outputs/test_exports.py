@@ -29,7 +29,11 @@ def test_text_stays_text_in_every_format(saved, tmp_path):
     names = ("vtt", "labels", "chapters", "csv")
     radioseg("export", saved, *(word for name in names for word in (f"--{name}", tmp_path / name)))
     vtt, labels, chapters, table = ((tmp_path / name).read_bytes().decode() for name in names)
-    assert vtt == 'WEBVTT\n\n1\n00:00:01.000 --> 01:01:01.500\n=1+1 --&gt; &lt;b&gt;"&amp;  ../x\n'
+    assert vtt.startswith("WEBVTT\n\nNOTE Made by radioseg\n\n1\n")
+    assert (
+        vtt.partition("\n1\n")[2]
+        == '00:00:01.000 --> 01:01:01.500\n=1+1 --&gt; &lt;b&gt;"&amp;  ../x\n'
+    )
     assert labels == '1.000\t3661.500\tWEA: =1+1 --> <b>"&  ../x\n'
     assert json.loads(chapters)["chapters"] == [
         {"startTime": 1, "endTime": 3661.5, "title": HOSTILE}

@@ -6,15 +6,16 @@ import os
 import random
 import sys
 import time
+from array import array
 from collections import deque
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, suppress
 
 import numpy as np
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.settings import InputOptions
-from radioseg_stream.sources.live import capture
+from radioseg_stream.sources.live import wire
 from radioseg_stream.sources.live.clock import LiveClock
 from radioseg_stream.sources.recordings import STDIN, Item, open_recording
 from radioseg_stream.threads import in_thread
@@ -25,7 +26,10 @@ BACK_OFF = (0.5, 30.0)
 
 _HEALTHY = 30.0  # seconds of audio after which the back-off starts again from its least
 _RECENT_PACKETS = 4000  # about 100 s
-_AHEAD = 5.0
+_OPENING_PACKETS = 1_000_000  # a file of about seven hours
+_AHEAD = 5.0  # seconds
+_CATCH_UP = 90.0  # seconds; no server keeps more, so after a longer outage audio has been lost
+_BURSTS_TO_A_STALL = 3  # as Streamlink counts them, so that its own verdict comes first
 
 Report = Callable[[str | None], None]  # told what is wrong, or None once it is right
 
@@ -48,11 +52,14 @@ class LiveAudio:
     def _outage(self) -> list[Samples | Skip | Outage]:
         return [Outage(max(0.0, -self._clock.lead(time.monotonic())))] if self._clock else []
 
-    def _resume(self, reason: str) -> list[Skip]:
-        """Start a new connection's clock. What lies between the two was lost."""
+    def _resume(self, reason: str, overlaps: bool = False, burst: float = 0.0) -> list[Skip]:
+        """Start a new connection. Unless it overlaps the last, what lies between them was lost."""
         now, old = time.monotonic(), self._clock
+        if overlaps and old is not None and old.lead(now) > -_CATCH_UP:
+            old.carry_on(now)
+            return []
         self._clock = LiveClock(now)
-        self._report(None)
+        self._clock.burst = burst
         return [] if old is None else [Skip(max(0.0, -old.lead(now)), reason)]
 
 
@@ -60,10 +67,22 @@ class CapturedAudio(LiveAudio):
     """A stream or a sound card."""
 
     def __init__(
-        self, source: str, headers: dict[str, str], channel: int | None, report: Report
+        self,
+        source: str,
+        report: Report,
+        *,
+        channel: int | None = None,
+        headers: Mapping[str, str] | None = None,
+        header_origins: Sequence[str] = (),
     ) -> None:
         super().__init__(report)
-        self._request = {"source": source, "headers": headers, "channel": channel}
+        self._request: dict[str, object] = {
+            "source": source,
+            "channel": channel,
+            "headers": headers or {},
+            "header_origins": header_origins,
+        }
+        self._opening = array("I")  # the checksums of a connection, from its start
         self._recent: deque[int] = deque(maxlen=_RECENT_PACKETS)
 
     async def items(self) -> AsyncGenerator[list[Samples | Skip | Outage], None]:
@@ -73,9 +92,9 @@ class CapturedAudio(LiveAudio):
             try:
                 async with aclosing(self._connection(cause)) as connection:
                     async for items in connection:
-                        heard += sum(len(item) for item in items if not isinstance(item, Skip))
+                        heard += sum(len(item) for item in items if isinstance(item, np.ndarray))
                         yield [*items]
-                fault = "the source ended"
+                fault = "the process that reads the source died"
             except TimeoutError:
                 fault = "the source stalled"
             except (RadiosegError, OSError) as error:
@@ -94,7 +113,7 @@ class CapturedAudio(LiveAudio):
 
     async def _connection(self, cause: str) -> AsyncGenerator[list[Samples | Skip], None]:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", capture.__name__),
+            *(sys.executable, "-P", "-m", "radioseg_stream.sources.live.capture"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,  # FFmpeg's log quotes URLs
@@ -102,38 +121,47 @@ class CapturedAudio(LiveAudio):
             limit=1 << 20,
         )
         assert process.stdin and process.stdout
+        checksums, repeated, resumed, burst = array("I"), False, False, 0.0
         try:
-            heard_until = self._clock.heard_until if self._clock else 0
-            request = self._request | {"recent": list(self._recent), "heard_until": heard_until}
+            request = self._request | {
+                "recent": list(self._recent),
+                "opening": self._opening.tolist(),
+                "heard_until": self._clock.heard_until if self._clock else 0,
+            }
             process.stdin.write(json.dumps(request).encode() + b"\n")
-            repeated, resumed = 0.0, False
             while True:
-                async with asyncio.timeout(STALL):
-                    header = await process.stdout.readexactly(capture.HEADER.size)
-                    kind, length = capture.HEADER.unpack(header)
+                async with asyncio.timeout(STALL + _BURSTS_TO_A_STALL * burst):
+                    header = await process.stdout.readexactly(wire.HEADER.size)
+                    kind, length = wire.HEADER.unpack(header)
                     payload = await process.stdout.readexactly(length)
-                if kind == capture.ERROR:
-                    raise RadiosegError(payload.decode())
-                if kind == capture.PACKETS:
-                    self._recent.extend(json.loads(payload))
-                elif kind == capture.REPEATED:
-                    repeated += json.loads(payload)
-                else:
-                    is_audio = kind == capture.AUDIO
-                    item = (
-                        np.frombuffer(payload, np.float32)
-                        if is_audio
-                        else Skip(*json.loads(payload))
-                    )
-                    lost = [] if resumed else self._resume(cause)
-                    if not resumed and repeated and self._clock:  # it joins on without a hole
-                        self._clock.heard_until += repeated
-                        lost = []
-                    resumed = True
-                    yield [*lost, *self._timed(item)]
+                value = (
+                    np.frombuffer(payload, np.float32)
+                    if kind == wire.AUDIO
+                    else json.loads(payload)
+                )
+                match kind:
+                    case wire.ERROR:
+                        raise RadiosegError(value)
+                    case wire.CHECKSUMS:
+                        self._recent.extend(value)
+                        checksums.extend(value if len(checksums) < _OPENING_PACKETS else ())
+                    case wire.REPEATED:
+                        repeated = True
+                    case wire.BURST:
+                        burst = float(value)
+                    case wire.REMEMBER:
+                        self._request.update(value)
+                    case _:
+                        item = Skip(*value) if kind == wire.SKIP else value
+                        lost = [] if resumed else self._resume(cause, repeated, burst)
+                        resumed = True
+                        self._report(item.reason if isinstance(item, Skip) and burst else None)
+                        yield [*lost, *self._timed(item)]
         except asyncio.IncompleteReadError:
             return
         finally:
+            if checksums != self._opening[: len(checksums)]:
+                self._opening = checksums
             with suppress(ProcessLookupError):
                 process.kill()
             await process.communicate()
@@ -160,5 +188,6 @@ class PipedAudio(LiveAudio):
                     continue
                 lost = self._resume("the source stalled") if stalled else []
                 stalled = False
+                self._report(None)
                 audio = (item for item in batch if isinstance(item, (np.ndarray, Skip)))
                 yield [*lost, *(timed for item in audio for timed in self._timed(item))]

@@ -4,7 +4,8 @@ import math
 
 _SETTLING = 10.0  # seconds in which a server's opening burst arrives
 _WINDOW = 30.0  # longer than any HLS segment, so that each window sees the stream at its newest
-_TOLERANCE = 2.0
+_TOLERANCE = 2.0  # seconds of jitter in the network
+_BURST_JITTER = 2  # bursts; when a segment is fetched depends on when its playlist was asked for
 _DRIFT = 0.001  # the most that two clocks may differ, as a share
 
 
@@ -20,6 +21,11 @@ class LiveClock:
         self._window_end = now + _SETTLING
         self._usual: float | None = None
         self._best = -math.inf
+        self.burst = 0.0  # seconds of audio that come at a time
+
+    def carry_on(self, now: float) -> None:
+        """On a new connection that has lost nothing, and will soon have caught up."""
+        self._window_end = now + _WINDOW
 
     def lead(self, now: float) -> float:
         return self.heard_until - now
@@ -34,7 +40,7 @@ class LiveClock:
         if self._usual is None:
             self._usual = best
         behind = self._usual - best
-        if behind > _TOLERANCE:
+        if behind > _TOLERANCE + _BURST_JITTER * self.burst:
             self.heard_until += behind
             return behind
         self.heard_until += max(-_DRIFT * _WINDOW, min(_DRIFT * _WINDOW, behind))
