@@ -36,6 +36,8 @@ class UnitEvent(_Envelope):
     topic: str | None
     scores: dict[str, float]
     words: dict[str, float] = field(default_factory=dict)
+    confidence: float | None = None
+    recogniser: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,13 +80,16 @@ class GapEvent(_Envelope):
 
 @dataclass(frozen=True, kw_only=True)
 class AlertEvent(_Envelope):
-    """A word on the watch list was spoken in the unit from `start` to `end`."""
+    """The unit from `start` to `end` has made a watched query true."""
 
     type: Literal["alert"] = "alert"
     start: float
     end: float
-    word: str
+    word: str  # the query
     text: str
+    match: Literal["spelling", "sound"] | None = None  # release 0.1 did not say
+    rule: str | None = None
+    topic: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +108,7 @@ class StationStatus:
     lag: float
     error: str | None = None
     last_story: str | None = None
+    recogniser: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +119,7 @@ class HeartbeatEvent(_Envelope):
     stream: str = field()
     stations: dict[str, StationStatus]
     journal_error: str | None = None
+    topics: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,6 +154,16 @@ Event = (
 )
 EVENT_TYPES: tuple[str, ...] = tuple(kind.type for kind in get_args(Event))
 
+_LEFT_OUT_IF_NONE = (
+    "wall_time",
+    "stream",
+    "text",
+    "clip",
+    "confidence",
+    "recogniser",
+    "match",
+    "rule",
+)
 # json escapes C0 controls, but not those that a terminal or str.splitlines() also acts on.
 _CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 _encode = json.JSONEncoder(ensure_ascii=False, default=vars, allow_nan=False).encode
@@ -163,7 +180,7 @@ def story_id(origin: str, start: float) -> str:
 
 def to_json(event: Event) -> str:
     fields = dict(vars(event))
-    for optional in ("wall_time", "stream", "text", "clip"):
+    for optional in _LEFT_OUT_IF_NONE:
         if fields.get(optional, "") is None:
             del fields[optional]
     line = _encode(fields)

@@ -61,3 +61,9 @@ def fitted(name: str, suffix: str = "") -> str:
         return name + suffix
     mark = f"~{zlib.crc32(whole):08x}"
     return whole[: room - len(mark)].decode(errors="ignore") + mark + suffix
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("RADIOSEG_CACHE") or platformdirs.user_cache_dir("radioseg"))

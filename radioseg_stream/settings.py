@@ -9,7 +9,16 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from radioseg_stream.errors import RadiosegError
 
 Format = Literal[
-    "audio", "pcm", "jsonl", "labels", "julius", "phonemes", "text", "subtitles", "whisper"
+    "audio",
+    "pcm",
+    "jsonl",
+    "labels",
+    "julius",
+    "phonemes",
+    "text",
+    "subtitles",
+    "whisper",
+    "events",
 ]
 
 
@@ -52,7 +61,7 @@ class Settings(Validated):
         default=None, description="A CSV file of your own words, readings and aliases."
     )
     watch: tuple[str, ...] = Field(
-        default=(), max_length=1000, description="Raise an alert on this word."
+        default=(), max_length=1000, description="Raise an alert on this word or query."
     )
     pause: float = Field(
         default=0.5, ge=0.1, le=10, description="Seconds of silence that end a unit."
@@ -66,12 +75,12 @@ class Settings(Validated):
     vad: Literal["silero", "webrtc"] = Field(
         default="silero", description="The voice detector: silero or webrtc."
     )
-    recogniser: str = Field(
-        default="openai/whisper-small",
+    recogniser: str | None = Field(
+        default=None,
         min_length=1,
-        description="A Whisper model on the hub, or a folder.",
+        description="A Whisper model on the hub, or a folder. By default, large-v3-turbo.",
     )
-    device: str = Field(default="cpu", description="cpu or cuda.")
+    device: Literal["cpu", "cuda", "auto"] = Field(default="cpu", description="cpu, cuda or auto.")
     threads: int | None = Field(
         default=None,
         ge=1,
@@ -98,6 +107,9 @@ class Signal(Validated):
 
 
 class InputOptions(Signal):
+    track: str | None = Field(
+        default=None, description="Which audio track (from 1), or station of saved events, to read."
+    )
     format: Format | None = Field(
         default=None, description=f"One of {', '.join(get_args(Format))}."
     )

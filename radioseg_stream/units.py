@@ -21,6 +21,7 @@ class Utterance:
     end: float
     samples: Samples
     final: bool = True
+    lead: float = 0.0  # seconds of the samples that come before `start`
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,8 @@ class Unit:
     end: float
     phonemes: tuple[str, ...] = ()
     text: str | None = None
+    recogniser: str | None = None  # if the text was written down from its sound by a machine
+    confidence: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from radioseg_stream.formats.labels import read_labels
 from radioseg_stream.formats.saved_events import read_events
 from radioseg_stream.stories.segmenter import Segmenter
 from radioseg_stream.stories.tracker import StoryTracker
+from radioseg_stream.stories.watch import Watcher
 from radioseg_stream.units import Unit
 
 TRANSCRIPTS = Path(__file__).parent.parent / "build" / "transcripts"  # delete to recognise again
@@ -56,5 +57,7 @@ def load_set(folder, engine):
 def segment(bulletin, weights, patience):
     engine = bulletin.engine
     tracker = StoryTracker(engine.vocabulary, patience, weights)
-    segmenter = Segmenter(engine.vocabulary, tracker, engine.watch, engine.settings.close_after)
+    segmenter = Segmenter(
+        engine.vocabulary, tracker, Watcher(engine.watch, ""), engine.settings.close_after
+    )
     return segmenter.feed_all(bulletin.units) + segmenter.flush()

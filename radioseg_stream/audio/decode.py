@@ -1,7 +1,7 @@
 """Any audio that PyAV can decode, as a stream of mono samples."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import av
@@ -19,6 +19,7 @@ AS_IT_ARRIVES = NO_OTHER_INPUTS | {"probesize": "32768", "analyzeduration": "500
 # A recording of a stream usually ends in the middle of a frame, so this alone is no error.
 CUT_SHORT = Skip(0.0, "the recording is truncated in the middle of a frame")
 
+_TAGS = (b"ID3", b"TAG", b"APETAGEX")
 _LOUDEST = 1e5  # above 16-bit samples that were saved as floats without scaling
 _SMALLEST_JUMP, _LARGEST_JUMP = 0.25, 3600.0  # seconds; a larger one is a new clock, not a loss
 
@@ -84,20 +85,20 @@ def duration(container: InputContainer) -> float | None:
 
 
 def decode(
-    container: InputContainer,
+    packets: Iterable[Any],
     name: object,
     channel: int | None = None,
     rate: int = SAMPLE_RATE,
     wanted: Callable[[bytes, float], bool] = lambda packet, seconds: True,
 ) -> Iterator[Samples | Skip]:
-    """Decode the first audio track. What is damaged or missing on the way becomes a Skip."""
-    stream = container.streams.audio[0]
-    mixer, codec = Mixer(channel, rate), stream.codec_context.name
+    """What is damaged or missing on the way becomes a Skip."""
+    mixer = Mixer(channel, rate)
     heard = lost = 0.0
     due: float | None = None  # the next packet's timestamp
     damage, cut_short, smallest, dropped = None, False, math.inf, False
     try:
-        for packet in container.demux(stream):
+        for packet in packets:
+            codec = packet.stream.codec_context.name
             length = float((packet.duration or 0) * (packet.time_base or 0))
             jump = 0.0
             if packet.pts is not None and packet.time_base is not None:
@@ -110,8 +111,11 @@ def decode(
                 cut_short |= codec.startswith("mp3") and heard > 1 and packet.size < smallest - 1
                 smallest = min(smallest, packet.size)
             try:
-                frames = stream.decode(packet)
+                frames = packet.decode()
             except av.FFmpegError:
+                if bytes(packet).startswith(_TAGS):  # where two files were joined
+                    cut_short = False
+                    continue
                 lost += length
                 cut_short = True
                 continue

@@ -2,10 +2,13 @@
 
 import io
 from collections.abc import Generator, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import av
 import numpy as np
+from av.container import InputContainer
 
 from radioseg_stream.audio.decode import (
     AS_IT_ARRIVES,
@@ -15,19 +18,29 @@ from radioseg_stream.audio.decode import (
     duration,
     open_audio,
 )
+from radioseg_stream.audio.tracks import chosen_packets
 from radioseg_stream.audio.truncation import ends_abruptly, stated_duration
 from radioseg_stream.errors import DamagedAudioError, RadiosegError, reason
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import SAMPLE_RATE, Samples, Skip
 
 _MISSING_TAIL = 1.0  # seconds
+_HEAD = 4096  # bytes
+_TS_PACKET = 188  # bytes
+_TAIL_PACKETS = 40  # about a second, by which a track may outlast another
+_LEFT_OVER, _LEFT_OVER_SHARE = 1 << 16, 0.02  # bytes after the last audio that may be picture alone
 
 
 class _Pipe:
     """Hands over what has arrived, where a buffered read would wait to fill PyAV's request."""
 
     def __init__(self, file: io.BufferedReader) -> None:
-        self.read = file.read1
+        self._file, self.position = file, 0
+
+    def read(self, size: int) -> bytes:
+        data = self._file.read1(size)
+        self.position += len(data)
+        return data
 
 
 def open_audio_file(
@@ -47,7 +60,12 @@ def open_audio_file(
             settings["sample_rate"] = str(options.rate)
             arguments["format"] = "s16le"
         big_endian = file.peek(4).startswith(b"RIFX")
-        container = open_audio(_Pipe(file) if piped else file, name, **arguments)
+        if piped and _index_comes_last(file.peek(_HEAD)):
+            raise RadiosegError(
+                f"{name} has its index at the end, out of a pipe's reach; pass the file by name"
+            )
+        pipe = _Pipe(file)
+        container = open_audio(pipe if piped else file, name, **arguments)
         # FFmpeg takes these for other formats, and would deliver noise or silence.
         codec = container.streams.audio[0].codec_context.name
         if codec in ("pcm_f24le", "pcm_f16le") or (big_endian and codec.endswith("le")):
@@ -59,11 +77,33 @@ def open_audio_file(
         raise
     length, kind = duration(container), container.format.name
 
+    def packets() -> Iterator[Any]:
+        """A transport stream's audio may move to another track, as at a change of programme."""
+        part, track, offset = container, options.track, 0
+        while True:
+            reached = 0
+            for packet in chosen_packets(part, name, track):
+                reached = max(reached, packet.pos or 0)
+                yield packet
+            if kind != "mpegts":
+                return
+            if piped:
+                if pipe.position - reached > max(_LEFT_OVER, reached * _LEFT_OVER_SHARE):
+                    raise RadiosegError(
+                        f"the audio of {name} ends or changes track; pass the file by name"
+                    )
+                return
+            offset += reached + _TS_PACKET
+            if (rest := _rest_of(file, name, offset, part)) is None:
+                return
+            part = rest
+            track = track if track and int(track) <= len(part.streams.audio) else None
+
     def samples() -> Iterator[Samples | Skip]:
         heard = 0.0
         with file:
             with container:
-                for item in decode(container, name, options.channel, rate):
+                for item in decode(packets(), name, options.channel, rate):
                     heard += item.seconds if isinstance(item, Skip) else len(item) / rate
                     yield item
             if piped:
@@ -76,6 +116,28 @@ def open_audio_file(
                 yield CUT_SHORT
 
     return samples(), length
+
+
+def _rest_of(
+    file: io.BufferedReader, name: object, offset: int, old: InputContainer
+) -> InputContainer | None:
+    """The transport stream from there on, if it holds more than the last packets of old tracks."""
+    try:
+        file.seek(offset)
+        with open_audio(_Pipe(file), name, format="mpegts", options=dict(NO_OTHER_INPUTS)) as rest:
+            packets = islice(
+                rest.demux(list(rest.streams.audio)), _TAIL_PACKETS * len(old.streams.audio) + 1
+            )
+            if sum(packet.size > 0 for packet in packets) <= _TAIL_PACKETS * len(old.streams.audio):
+                return None
+        file.seek(offset)
+        return open_audio(_Pipe(file), name, format="mpegts", options=dict(NO_OTHER_INPUTS))
+    except (RadiosegError, av.FFmpegError):
+        return None
+
+
+def _index_comes_last(head: bytes) -> bool:
+    return head[4:8] == b"ftyp" and b"mdat" in head and b"moov" not in head.partition(b"mdat")[0]
 
 
 def samples_of(audio: Path, options: InputOptions, rate: int) -> Generator[Samples, None, None]:

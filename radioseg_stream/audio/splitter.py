@@ -11,13 +11,12 @@ from radioseg_stream.audio.vad import FRAME, Detector
 from radioseg_stream.units import SAMPLE_RATE, Loss, Mark, Silence, Skip, Tick, Utterance
 
 FRAME_SECONDS = FRAME / SAMPLE_RATE
-LONGEST_UNIT = 25.0
+LONGEST_PIECE = 18.0  # seconds; in longer clips, dense speech loses whole phrases
 
-_LONGEST = int(LONGEST_UNIT / FRAME_SECONDS) - 1
+_LONGEST = int(LONGEST_PIECE / FRAME_SECONDS) - 1
 _SHORTEST = 5  # frames; anything briefer is a click
-_MARGIN = 6  # frames of real audio kept on each side, so that no first word is lost
+_LEAD, _TAIL = 8, 8  # frames of real audio kept on each side, for faint first and last sounds
 _BREATH = 2  # frames without speech at which a piece may end
-_LAST_PIECE = int(20 / FRAME_SECONDS)  # later than this, room is kept for the forced cut
 _QUIET_SPAN = 5  # frames over which the quietest point is judged
 _TICK_EVERY = 32  # frames
 _DEAD_AIR_LEVEL = 10 ** (-65 / 20)  # RMS
@@ -26,7 +25,8 @@ _DEAD_AIR_LEVEL = 10 ** (-65 / 20)  # RMS
 class PauseSplitter:
     """Feed it samples in pieces of any size: the size never changes what comes out.
 
-    With `piece`, a long utterance is handed over at its breaths, in pieces of at least that many
+    Speech without a pause is handed over in pieces, cut where it is quietest.
+    With `piece`, it is also handed over at its breaths, in pieces of at least that many
     seconds, so that most of it has been recognised by the time it ends.
     """
 
@@ -95,12 +95,12 @@ class PauseSplitter:
                 if self._first is None:
                     self._first = self._count - 1
             if self._first is None:
-                del self._frames[:-_MARGIN]
+                del self._frames[:-_LEAD]
                 if self._count % _TICK_EVERY == 0:
                     cuts.append(Tick(self._at(self._count)))
             elif self._count - self._last >= self._pause:
                 cuts += self._close(self._count)
-            elif speech and self._count - self._first >= _LONGEST:
+            elif speech and self._count - max(self._first, self._cut_at) >= _LONGEST:
                 cuts.append(self._cut_at_quietest(self._first))
             elif self._count - self._last == _BREATH:
                 cuts += self._piece(self._first)
@@ -112,34 +112,33 @@ class PauseSplitter:
         end = self._last - (self._detector.hangover if self._last < heard else 0)
         if end - first < _SHORTEST:
             return []
-        return [self._utterance(first, end, min(end + _MARGIN, heard))]
+        return [self._utterance(first, end, min(end + _TAIL, heard))]
 
     def _piece(self, first: int) -> list[Utterance | Mark]:
-        if (
-            self._last - max(first, self._cut_at) < self._shortest_piece
-            or self._count - first > _LAST_PIECE
-        ):
+        if self._last - max(first, self._cut_at) < self._shortest_piece:
             return []
         piece = self._utterance(first, self._last - self._detector.hangover, self._count)
         self._cut_at = self._count
+        self._frames.clear()
         return [replace(piece, final=False)]
 
     def _cut_at_quietest(self, first: int) -> Utterance:
-        earliest, latest = max(first + _LONGEST // 2, self._cut_at + 1), first + _LONGEST
+        earliest, latest = self._count - _LONGEST // 2, self._count
         energy = np.square(self._audio(earliest, latest)).reshape(-1, FRAME).sum(axis=1)
         smoothed = np.convolve(energy, np.ones(_QUIET_SPAN), "valid")
         cut = earliest + int(smoothed.argmin()) + _QUIET_SPAN // 2
         utterance = self._utterance(first, cut, cut)
         del self._frames[: cut - self._count]
-        self._first = self._cut_at = cut
-        return utterance
+        self._cut_at = cut
+        return replace(utterance, final=False)
 
     def _utterance(self, first: int, end: int, stop: int) -> Utterance:
         start = min(end, max(first, self._cut_at))
         if end - start < 2:
             return Utterance(self._at(start), self._at(end), np.zeros(0, np.float32))
-        samples = self._audio(max(first - _MARGIN, self._cut_at), stop)
-        return Utterance(self._at(start), self._at(end), samples)
+        earliest = max(first - _LEAD, self._cut_at, self._count - len(self._frames))
+        lead = (start - earliest) * FRAME_SECONDS
+        return Utterance(self._at(start), self._at(end), self._audio(earliest, stop), lead=lead)
 
     def _audio(self, first: int, stop: int) -> NDArray[np.float32]:
         offset = self._count - len(self._frames)

@@ -39,6 +39,9 @@ class Silero:
 
     _CONTEXT = 64
     _ONSET, _OFFSET = 0.5, 0.35
+    # The end of a sentence fades, and in noise Silero then all but loses it.
+    _NOISY, _OFFSET_IN_NOISE = 10 ** (-15 / 10), 0.07  # the power of pauses over that of speech
+    _POWER_MEMORY = 0.98  # per frame
     # Silero loses confidence on endless streams, so its state is renewed in the first pause after
     # 30 s, and after 2 minutes in any case.
     _RENEW_AFTER, _RENEW_BY, _RENEW_PAUSE = 940, 3750, 20
@@ -47,6 +50,7 @@ class Silero:
         self._tail = np.zeros(self._CONTEXT, np.float32)
         self._speaking = False
         self._quiet = 0
+        self._power = {False: 0.0, True: 0.0}  # of pauses, and of speech
         self._renew()
 
     def _renew(self) -> None:
@@ -63,8 +67,14 @@ class Silero:
             None, {"input": np.ascontiguousarray(frames), "h": self._hidden, "c": self._cell}
         )
         decisions = []
-        for chance in chances.ravel().tolist():
-            self._speaking = chance >= (self._OFFSET if self._speaking else self._ONSET)
+        powers = np.square(block).reshape(-1, FRAME).mean(axis=1).tolist()
+        for chance, power in zip(chances.ravel().tolist(), powers, strict=True):
+            noisy = self._power[False] > self._NOISY * self._power[True]
+            offset = self._OFFSET_IN_NOISE if noisy else self._OFFSET
+            self._speaking = chance >= (offset if self._speaking else self._ONSET)
+            self._power[self._speaking] += (1 - self._POWER_MEMORY) * (
+                power - self._power[self._speaking]
+            )
             self._quiet = 0 if self._speaking else self._quiet + 1
             decisions.append(self._speaking)
         self._age += len(decisions)

@@ -50,7 +50,7 @@ def run_on_cluster(
         raise RadiosegError("--scheduler needs Dask: install radioseg-stream[cluster]") from None
     dask: Any = distributed
     paths = {key: path.resolve() for key in ("model", "words") if (path := getattr(settings, key))}
-    if Path(settings.recogniser).is_dir():
+    if settings.recogniser and Path(settings.recogniser).is_dir():
         paths["recogniser"] = str(Path(settings.recogniser).resolve())
     settings = settings.model_copy(update=paths)
     try:

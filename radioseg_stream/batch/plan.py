@@ -91,7 +91,7 @@ def _shaping(settings: Settings, options: InputOptions) -> dict[str, object]:
         values["model"] = _hash(settings.model.read_bytes())
     if settings.words:
         values["words"] = read_words(settings.words)
-    if Path(settings.recogniser).is_dir():
+    if settings.recogniser and Path(settings.recogniser).is_dir():
         files = sorted(Path(settings.recogniser).glob("model*"))
         values["recogniser"] = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return values | options.model_dump(exclude_defaults=True)
@@ -100,8 +100,7 @@ def _shaping(settings: Settings, options: InputOptions) -> dict[str, object]:
 def _hash_of_format_1(settings: Settings, options: InputOptions) -> str:
     names = ("method", "watch", "pause", "patience", "close_after", "vad", "recogniser")
     values = {name: getattr(settings, name) for name in names}
-    if "recogniser" not in settings.model_fields_set:
-        values["recogniser"] = "openai/whisper-small"
+    values["recogniser"] = settings.recogniser or "openai/whisper-small"
     read = ", ".join(
         f"{n}={getattr(options, n)!r}" for n in ("format", "encoding", "channel", "rate")
     )

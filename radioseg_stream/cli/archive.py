@@ -56,6 +56,8 @@ def replay_archive(
             nonlocal done
             if outcome.events is not None:
                 job.save(outcome.events, outcome.error)
+            if not outcome.error and '"type": "story"' not in (outcome.events or ""):
+                print(f"No story was found in {one_line(job.source)}.", file=sys.stderr)
             if outcome.error:
                 print(f"radioseg: {one_line(outcome.error)}", file=sys.stderr)
             outcomes.append(outcome.error is None)

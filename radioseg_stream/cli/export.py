@@ -31,7 +31,7 @@ def export(
     exports: Exports,
     choice: Choice,
     settings: Annotated[Settings, Only("model", "words")],
-    reading: Annotated[InputOptions, Only("encoding")],
+    reading: Annotated[InputOptions, Only("encoding", "track")],
 ) -> None:
     period = {name: _moment(text) for name, text in (("since", start), ("until", end)) if text}
     if is_journal(source):
@@ -57,7 +57,9 @@ def export(
     )
     stations[0].audio = audio
     stations.sort(key=lambda results: results.rows[:1])
-    write_outputs(stations, Selection(choice, settings), exports, InputOptions(), listed=True)
+    selection = Selection(choice, settings)
+    selection.check_topics(table.topics() if choice.topics else ())
+    write_outputs(stations, selection, exports, InputOptions(track=reading.track), listed=True)
     if table.is_damaged:
         raise RadiosegError(f"{source} is damaged; only what could be read was used")
 

@@ -31,7 +31,7 @@ class Player:
         self._replays, self._as_json, self._table = replays, as_json, table
         self._quiet, self._overlap = quiet, overlap
         self._publisher: ReplayPublisher | None = None
-        self.played: dict[Replay, None] = {}  # those that could be used
+        self.played: dict[Replay, int] = {}  # those that could be used, and their stories
         self.failures: list[RadiosegError] = []
 
     def stop(self) -> None:
@@ -59,7 +59,8 @@ class Player:
                 if isinstance(events, RadiosegError):
                     self.failures.append(events)
                     continue
-                self.played[recording] = None
+                stories = sum(event.type == "story" for event in events)
+                self.played[recording] = self.played.get(recording, 0) + stories
                 if self._table is not None:
                     self._table.add(events)
                 for event in events:

@@ -47,11 +47,9 @@ def replay(
         raise RadiosegError("--out does not go with --publish, --speed, --json or standard input")
     if scheduler and out is None:
         raise RadiosegError("--scheduler needs --out")
-    engine, selection = Engine(settings), Selection(choice, settings)
-    for topic in set(choice.topics) - set(engine.vocabulary.topics):
-        raise RadiosegError(
-            f"no topic {topic}; the model has {', '.join(engine.vocabulary.topics)}"
-        )
+    engine = Engine(settings)
+    selection = Selection(choice, settings, engine.vocabulary)
+    selection.check_topics()
     if out is not None:
         from radioseg_stream.cli.archive import replay_archive
 
@@ -69,6 +67,9 @@ def replay(
     player = Player(replays, json, table, quiet=bool(choice) and not json, overlap=speed is None)
     with closing(engine):
         finished = run(player.play(publish, access), player.stop)
+    for each, stories in player.played.items():
+        if not stories and finished:
+            print(f"No story was found in {one_line(each.path)}.", file=sys.stderr)
     if table and player.played:
         stations = [table.results(each.station) for each in player.played]
         for results, each in zip(stations, player.played, strict=True):

@@ -37,11 +37,14 @@ def status(
                 each.state,
                 f"{each.lag:.1f} s",
                 clock(each.time),
+                (each.recogniser or "").rpartition("/")[2],
                 each.error or each.last_story or "",
             )
             for name, each in state.stations.items()
         )
-        terminal.print_table(("Station", "State", "Lag", "Time", "Last story, or fault"), rows)
+        terminal.print_table(
+            ("Station", "State", "Lag", "Time", "Recogniser", "Last story, or fault"), rows
+        )
         if state.journal_error:
             print(f"The journal cannot be written: {state.journal_error}")
     if state.journal_error or any(each.state != "live" for each in state.stations.values()):

@@ -39,12 +39,17 @@ def subscribe(
 
     for kind in set(types or ()) - set(EVENT_TYPES):
         raise RadiosegError(f"no event type {kind}; there are {', '.join(EVENT_TYPES)}")
-    wanted = client.Filter(stations or (), types or (), topics or ())
+    wanted = client.Filter(stations or (), types or (), ())
     board = terminal.StationBoard() if sys.stdout.isatty() and not json else None
 
     async def listen() -> None:
         everything = client.subscribe(
-            *endpoints or (), since=since, types=EVENT_TYPES, key=access.key, server_key=server_keys
+            *endpoints or (),
+            since=since,
+            types=EVENT_TYPES,
+            topics=topics or (),
+            key=access.key,
+            server_key=server_keys,
         )
         async with aclosing(everything) as events:
             async for event in events:

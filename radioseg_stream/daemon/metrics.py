@@ -22,11 +22,21 @@ class _Health(Collector):
         state = self._state()
         live = GaugeMetricFamily("radioseg_station_up", "1 if it is live", labels=["station"])
         lag = GaugeMetricFamily("radioseg_lag_seconds", "Of recognition", labels=["station"])
+        model = GaugeMetricFamily(
+            "radioseg_recogniser", "1 for the one in use", labels=["station", "model"]
+        )
         for name, status in state.stations.items():
+            if status.recogniser:
+                model.add_metric([name, status.recogniser], 1)
             live.add_metric([name], status.state == "live")
             lag.add_metric([name], status.lag)
         writable = state.journal_error is None
-        return [live, lag, GaugeMetricFamily("radioseg_journal_up", "1 if writable", writable)]
+        return [
+            live,
+            lag,
+            model,
+            GaugeMetricFamily("radioseg_journal_up", "1 if writable", writable),
+        ]
 
 
 @contextmanager

@@ -34,7 +34,9 @@ class Outbox:
         endpoint: str,
         journal: Journal,
         statuses: Callable[[], dict[str, StationStatus]],
+        topics: list[str],
     ) -> None:
+        self._topics = topics
         self._journal, self._statuses = journal, statuses
         self._publisher = LivePublisher(server, endpoint)
         self._history = server.bind(
@@ -85,6 +87,7 @@ class Outbox:
             stream=self._journal.stream,
             stations=self._statuses(),
             journal_error=self._error,
+            topics=self._topics,
         )
 
     async def beat(self) -> None:

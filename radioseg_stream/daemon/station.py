@@ -13,7 +13,14 @@ import zmq
 
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.events import DeadAirEvent, Event, GapEvent, StationStatus, StoryEvent
+from radioseg_stream.events import (
+    DeadAirEvent,
+    Event,
+    GapEvent,
+    StationStatus,
+    StoryEvent,
+    UnitEvent,
+)
 from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.pace import Live
@@ -31,7 +38,6 @@ _GRACE = 4.0  # seconds for the recogniser to finish on the way out
 _RESTART_DELAY = 2.0  # seconds, so that a fault that recurs does not spin
 _LAGGING = 20.0  # seconds
 _FAILED = "the station failed"
-_CROWDED, CROWDED_PIECE = 3, 3.0  # stations to a worker, past which pieces are this short
 
 Send = Callable[[Sequence[Event]], Awaitable[None]]
 Unfinished = Callable[[str], Awaitable[list[Event]]]  # the events that end what is open
@@ -58,6 +64,7 @@ class Station:
         self._stream: Stream | None = None
         self._state = "connecting"
         self._error: str | None = None
+        self._recogniser: str | None = None  # that heard its last unit
         self._dead_air = self._stopping = False
         if self._own.kind == "socket":
             self._socket = server.bind(zmq.PULL, self._own.source, rcvhwm=200)
@@ -73,6 +80,7 @@ class Station:
             lag=round(lag, 3),
             error=self._error,
             last_story=self.last_story,
+            recogniser=self._recogniser,
         )
 
     def stop(self) -> None:
@@ -84,7 +92,7 @@ class Station:
         """Until it is stopped or standard input ends. No failure escapes to the other stations."""
         while not self._stopping:
             self._stream = stream = self._open()
-            stream.origin = uuid.uuid4().hex
+            stream.origin, stream.station = uuid.uuid4().hex, self.name
             try:
                 async with aclosing(stream.events()) as batches:
                     async for events in batches:
@@ -110,8 +118,6 @@ class Station:
     def _open(self) -> Stream:
         own, config = self._own, self._config
         live = Live(start=self.time, dead_air=config.dead_air, max_lag=config.max_lag)
-        if config.audio_stations > _CROWDED * self._engine.workers:
-            live = replace(live, piece=CROWDED_PIECE)
         if own.kind in ("lines", "socket"):
             self._report(None)
             messages = (
@@ -120,7 +126,9 @@ class Station:
                 else socket_messages(self._socket)
             )
             return Stream(
-                self._engine, LiveUnits(config.pause, self.time).items(messages), live=live
+                self._engine,
+                LiveUnits(config.pause, self.time, own.kind == "lines").items(messages),
+                live=live,
             )
         audio: PipedAudio | CapturedAudio
         if own.rate:
@@ -173,6 +181,8 @@ class Station:
             case StoryEvent():
                 self.last_story = event.headline
                 self._log.info("story", topic=event.topic, headline=event.headline)
+            case UnitEvent():
+                self._recogniser = event.recogniser
             case GapEvent():
                 self._log.warning("gap", start=event.start, end=event.end, reason=event.reason)
             case DeadAirEvent():

@@ -1,5 +1,6 @@
 """Scores events against reference stories."""
 
+import math
 import statistics
 from bisect import bisect_right
 from collections import Counter
@@ -27,6 +28,9 @@ class Evaluation:
     def add(self, stories: Sequence[Reference], events: Sequence[Event]) -> None:
         """One bulletin."""
         self.counts["bulletins"] += 1
+        if stories[-1].end == math.inf:
+            ends = (event.end for event in events if isinstance(event, UnitEvent))
+            stories = [*stories[:-1], stories[-1]._replace(end=max([stories[-1].start, *ends]))]
         self._boundaries(stories, events)
         self._story_topics(stories, [event for event in events if isinstance(event, StoryEvent)])
         starts = [story.start for story in stories]

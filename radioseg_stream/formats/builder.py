@@ -35,7 +35,10 @@ def spoken_length(unit: Unit) -> float:
 class UnitBuilder:
     """Makes units in order, and gives times to those that have none. Raises ValueError."""
 
-    def __init__(self, pause: float, *, ordered: bool = True) -> None:
+    def __init__(
+        self, pause: float, *, ordered: bool = True, piped: bool = False, track: str | None = None
+    ) -> None:
+        self.piped, self.track = piped, track  # for the parsers that need to know
         self._pause, self._ordered = pause, ordered
         self._start, self._end = 0.0, -PAUSE
         self._held: list[tuple[float, float, tuple[str, ...]]] = []  # single phonemes
@@ -69,6 +72,15 @@ class UnitBuilder:
         elif not self._held:
             found.append(Tick(end))
         return found
+
+    def lengthen(self, end: float) -> None:
+        """The last phoneme goes on until then."""
+        if self._held:
+            self._held[-1] = (
+                self._held[-1][0],
+                self._times(self._held[-1][0], end)[1],
+                self._held[-1][2],
+            )
 
     def record(self, fields: dict[str, Any]) -> list[Unit | Tick]:
         """One JSON object: a unit of `text` or `phonemes`, or a single timed `phoneme`."""

@@ -1,5 +1,6 @@
 """Reference stories, as Audacity saves labels."""
 
+import math
 import unicodedata
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,10 @@ class Reference(NamedTuple):
 
 
 def read_labels(path: Path, encoding: str | None = None) -> list[Reference]:
-    """`start end topic`, as Audacity saves labels. Anything after `: ` is a comment."""
+    """`start end topic`, as Audacity saves labels. Anything after `: ` is a comment.
+
+    A point label starts a story that lasts until the next label, or the end.
+    """
     stories: list[Reference] = []
     for number, line in numbered_lines(read_text(path, encoding), path):
         if line.startswith(("\\", "#")):  # Audacity puts a label's frequency range after \
@@ -28,7 +32,7 @@ def read_labels(path: Path, encoding: str | None = None) -> list[Reference]:
             if len(fields) < 2:
                 raise ValueError("expected a start, an end and a topic, separated by tabs")
             start, end = (seconds(time.replace(",", "."), "a time") for time in fields[:2])
-            if end <= start:
+            if end < start:
                 raise ValueError("a story must end after it starts")
         except ValueError as error:
             raise located(path, number, error) from error
@@ -36,4 +40,9 @@ def read_labels(path: Path, encoding: str | None = None) -> list[Reference]:
         stories.append(Reference(start, end, tuple(each.strip() for each in topics.split("|"))))
     if not stories:
         raise RadiosegError(f"{path} has no labels")
-    return sorted(stories)
+    stories.sort()
+    nexts = [*(story.start for story in stories[1:]), math.inf]
+    return [
+        s._replace(end=end) if s.end == s.start else s
+        for s, end in zip(stories, nexts, strict=True)
+    ]

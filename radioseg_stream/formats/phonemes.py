@@ -7,14 +7,15 @@ from itertools import groupby
 
 from radioseg_stream.formats.builder import UnitBuilder
 from radioseg_stream.formats.text import Line, located
-from radioseg_stream.japanese.morae import PAUSES
+from radioseg_stream.japanese.morae import PAUSES, parse_symbol
 from radioseg_stream.units import Tick, Unit
 
-LABEL = re.compile(r"(\d[\d.,eE+-]*)\s+(\d[\d.,eE+-]*)\s+([!-~]+)(?:\s+[-\d.].*)?")
+LABEL = re.compile(r"(\d[\d.,eE+-]*)\s+(\d[\d.,eE+-]*)\s+([!-~]+)(?:\s+[-\d.].*|(?<=\d\])\s.*)?")
 JULIUS = "phseq1:"
 
 _TICKS_PER_SECOND = 1e7
 _LONGEST_PHONEME = 1000  # seconds; a label longer than this is in units of 100 ns
+_STATE, _FIRST_STATE = re.compile(r"\[(\d+)\]$"), 2  # HTS can label each state of a phoneme
 _CENTRE = re.compile(r"(?:[^-+]*-)?([^-+]+)(?:\+.*)?")  # of a triphone or a full-context label
 
 
@@ -24,7 +25,7 @@ def parse_labels(
     """`start end symbol`. Two decimal-free times far apart mean 100 ns; the first line decides."""
     scale = None
     for number, line in lines:
-        if line.startswith("#") or line in (".", "//") or line.startswith('"'):
+        if line.startswith(("#", '"', "\\")) or line in (".", "//"):
             continue
         try:
             if not (label := LABEL.fullmatch(unicodedata.normalize("NFKC", line))):
@@ -33,7 +34,15 @@ def parse_labels(
             if scale is None and end > start:
                 in_ticks = label[2].isdigit() and end - start > _LONGEST_PHONEME
                 scale = _TICKS_PER_SECOND if in_ticks else 1.0
-            yield from builder.phoneme(_symbol(label[3]), start / (scale or 1), end / (scale or 1))
+            state = _STATE.search(label[3])
+            symbol, times = (
+                _symbol(_STATE.sub("", label[3])),
+                (start / (scale or 1), end / (scale or 1)),
+            )
+            if state and int(state[1]) > _FIRST_STATE and parse_symbol(symbol):
+                builder.lengthen(times[1])
+            else:
+                yield from builder.phoneme(symbol, *times)
         except ValueError as error:
             raise located(name, number, error) from error
     yield from builder.flush()

@@ -31,11 +31,11 @@ def _encoding_of(data: bytes, name: object) -> str:
     return match.encoding
 
 
-def decode(data: bytes, name: object, encoding: str | None = None) -> str:
+def decode(data: bytes, name: object, encoding: str | None = None, errors: str = "strict") -> str:
     """With any byte order mark removed and every line ending a plain newline."""
     encoding = encoding or _encoding_of(data, name)
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
+        return io.TextIOWrapper(io.BytesIO(data), encoding, errors).read().removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         raise RadiosegError(f"cannot read {name} as {encoding}: {error}") from error
 
@@ -52,11 +52,13 @@ def file_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
         raise RadiosegError(f"cannot read {path}: {reason(error)}") from error
 
 
-def stream_lines(file: IO[bytes], name: object, encoding: str | None) -> Iterator[Line]:
+def stream_lines(
+    file: IO[bytes], name: object, encoding: str | None, errors: str = "strict"
+) -> Iterator[Line]:
     """Each line as soon as it is complete. A pipe cannot be read ahead to guess its encoding."""
     number = 0
     try:
-        with io.TextIOWrapper(file, encoding or "utf-8") as reader:
+        with io.TextIOWrapper(file, encoding or "utf-8", errors) as reader:
             while line := reader.readline(MAX_LINE + 2):
                 number += 1
                 if line := checked_line(line.removeprefix("\ufeff"), name, number):
@@ -68,10 +70,12 @@ def stream_lines(file: IO[bytes], name: object, encoding: str | None) -> Iterato
         ) from error
 
 
-def read_open_file(file: IO[bytes], name: object, encoding: str | None) -> str:
+def read_open_file(
+    file: IO[bytes], name: object, encoding: str | None, errors: str = "strict"
+) -> str:
     if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
         raise RadiosegError(f"{name} is larger than 256 MiB, the limit for a text file")
-    return decode(file.read(MAX_FILE_BYTES), name, encoding)
+    return decode(file.read(MAX_FILE_BYTES), name, encoding, errors)
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

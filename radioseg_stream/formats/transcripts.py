@@ -1,64 +1,78 @@
-"""Transcripts: plain text, SRT, WebVTT and Whisper's JSON."""
+"""Units from words: plain text, subtitles, timed labels, Whisper's JSON and saved events."""
 
-import html
+import codecs
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.formats.builder import MAX_UNIT, UnitBuilder, seconds
+from radioseg_stream.events import GapEvent, UnitEvent
+from radioseg_stream.formats.builder import MAX_UNIT, UnitBuilder, seconds, spoken_length
+from radioseg_stream.formats.cues import Cue, sentences
+from radioseg_stream.formats.saved_events import parse_events
+from radioseg_stream.formats.subtitles import caption_cues
 from radioseg_stream.formats.text import Line, json_object, located
 from radioseg_stream.japanese.morae import is_kana
-from radioseg_stream.units import Unit
+from radioseg_stream.japanese.sentences import has_stop
+from radioseg_stream.units import Loss, Unit
 
-_TIME = r"(?:(\d+):)?(\d{1,2}):(\d{1,2})(?:[.,](\d{1,3}))?"
-CUE = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?:\s.*)?")
+TIMED_TEXT = re.compile(r"(\d[\d.,]*)\t(\d[\d.,]*)\t(.*[ぁ-ヶ一-鿿].*)")  # an Audacity label
 
-_MARKUP = re.compile(r"<rt>[^<]{0,200}</rt>|<[^<>]{0,200}>|\{\\[^{}]{0,200}\}")
-_SENTENCE = re.compile(r"(?:「[^「」]{0,200}」|[^。｡!?！？])+[。｡!?！？」』）)]*")
 # A breath: 20 to 90 characters up to a comma or a space, or else 110.
 _CLAUSE = re.compile(r".{20,90}?[、､，,\s]|.{1,110}", re.DOTALL)
 
 
 def parse_plain(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit]:
     """Cut into sentences, and those into clauses about as long as an announcer's breath."""
-    for _, line in lines:
-        line = unicodedata.normalize("NFKC", line)
-        if is_kana(line) and len(line) <= MAX_UNIT:  # already a reading, which Open JTalk garbles
-            yield builder.unit(None, line)
+    for is_reading, group in groupby(_plain_cues(lines), key=lambda cue: isinstance(cue, str)):
+        if is_reading:
+            yield from (builder.unit(None, line) for line in group if isinstance(line, str))
             continue
-        for sentence in _SENTENCE.findall(line):
-            for clause in _CLAUSE.findall(sentence):
-                yield builder.unit(clause, None)
+        for sentence in sentences(cue for cue in group if not isinstance(cue, str)):
+            yield from (builder.unit(clause, None) for clause in _CLAUSE.findall(sentence.text))
+
+
+def _plain_cues(lines: Iterable[Line]) -> Iterator[Cue | str | None]:
+    """A string is a line of kana that is a reading already, which Open JTalk would garble."""
+    last, unfinished = 0, False
+    for number, line in lines:
+        line = unicodedata.normalize("NFKC", line)
+        if number > last + 1:
+            unfinished = False
+            yield None
+        last = number
+        if is_kana(line) and len(line) <= MAX_UNIT and not unfinished:
+            yield line
+        else:
+            unfinished = not has_stop(line)
+            yield Cue(line)
 
 
 def parse_subtitles(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit]:
-    """SRT and WebVTT. A cue's text runs to the next blank line."""
-    cue: tuple[int, float, float] | None = None
-    text: list[str] = []
-    last = 0
-    for number, line in _with_end(lines):
-        timing = "-->" in line
-        if cue is not None and (timing or not line or (text and number > last + 1)):
-            if timing and text and text[-1].isdigit():
-                text.pop()  # the next cue's number, with no blank line before it
-            try:
-                said = html.unescape(_MARKUP.sub("", "".join(text)))
-                yield from _timed_sentences(said, cue[1], cue[2], builder)
-            except ValueError as error:
-                raise located(name, cue[0], error) from error
-            cue, text = None, []
-        if timing:
-            if not (match := CUE.fullmatch(unicodedata.normalize("NFKC", line))):
-                raise located(
-                    name,
-                    number,
-                    ValueError("expected a time range such as 00:01:02,500 --> 00:01:04,000"),
+    return _timed(caption_cues(lines, name, builder.piped), name, builder)
+
+
+def parse_timed_text(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit]:
+    """Audacity's labels. A point label lasts as long as it takes to say."""
+
+    def cues() -> Iterator[Cue]:
+        for number, line in lines:
+            if label := TIMED_TEXT.fullmatch(line):
+                try:
+                    start, end = (seconds(t.replace(",", "."), "a time") for t in label.group(1, 2))
+                except ValueError as error:
+                    raise located(name, number, error) from error
+                yield Cue(
+                    label[3],
+                    start,
+                    end if end > start else start + spoken_length(Unit(0, 0, text=label[3])),
                 )
-            cue = (number, _clock(*match.groups()[:4]), _clock(*match.groups()[4:]))
-        elif cue is not None:
-            text.append(line)
-        last = number
+            elif not re.fullmatch(r"\\.*|[\d.,\t]+", line):  # a frequency range, or no text
+                raise located(name, number, ValueError("expected a start, an end and text"))
+
+    return _timed(cues(), name, builder)
 
 
 def parse_whisper(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit]:
@@ -70,33 +84,54 @@ def parse_whisper(lines: Iterable[Line], name: object, builder: UnitBuilder) -> 
     segments = document.get("segments", document.get("transcription"))
     if not isinstance(segments, list):
         raise RadiosegError(f"{name}: expected Whisper's JSON, with a list of segments")
-    for number, segment in enumerate(segments, 1):
+    whole = codecs.getincrementaldecoder("utf-8")("replace")  # whisper.cpp splits characters
+
+    def cues() -> Iterator[Cue]:
+        for number, segment in enumerate(segments, 1):
+            try:
+                if not isinstance(segment, dict) or not isinstance(segment.get("text"), str):
+                    raise ValueError("it has no text")
+                if isinstance(offsets := segment.get("offsets"), dict):
+                    start, end = (seconds(offsets.get(key), key) / 1000 for key in ("from", "to"))
+                else:
+                    start, end = (seconds(segment.get(key), key) for key in ("start", "end"))
+                yield Cue(
+                    whole.decode(segment["text"].encode(errors="surrogateescape")), start, end
+                )
+            except ValueError as error:
+                raise RadiosegError(f"{name}, segment {number}: {error}") from error
+
+    return (replace(unit, recogniser="whisper") for unit in _timed(cues(), name, builder))
+
+
+def _timed(cues: Iterable[Cue], name: object, builder: UnitBuilder) -> Iterator[Unit]:
+    start = 0.0
+    for cue in sentences(cues):
+        start = max(start, cue.start)  # two people may speak at once
         try:
-            if not isinstance(segment, dict) or not isinstance(segment.get("text"), str):
-                raise ValueError("it has no text")
-            if isinstance(offsets := segment.get("offsets"), dict):
-                start, end = (seconds(offsets.get(key), key) / 1000 for key in ("from", "to"))
-            else:
-                start, end = (seconds(segment.get(key), key) for key in ("start", "end"))
-            yield from _timed_sentences(segment["text"], start, end, builder)
+            yield builder.unit(cue.text, None, start, max(start, cue.end))
         except ValueError as error:
-            raise RadiosegError(f"{name}, segment {number}: {error}") from error
+            raise RadiosegError(f"{name}, at {cue.start:g} s: {error}") from error
 
 
-def _timed_sentences(text: str, start: float, end: float, builder: UnitBuilder) -> Iterator[Unit]:
-    """A story may start in the middle of a cue, so each sentence takes its share of the time."""
-    sentences = [text] if len(text) > MAX_UNIT else _SENTENCE.findall(text.strip())
-    done, total = 0, sum(map(len, sentences))
-    for sentence in sentences:
-        begins, done = done, done + len(sentence)
-        times = (round(start + (end - start) * at / total, 3) for at in (begins, done))
-        yield builder.unit(sentence, None, *times)
-
-
-def _with_end(lines: Iterable[Line]) -> Iterator[Line]:
-    yield from lines
-    yield 0, ""
-
-
-def _clock(hours: str | None, minutes: str, whole: str, fraction: str | None) -> float:
-    return int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{whole}.{fraction or 0}")
+def parse_saved(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit | Loss]:
+    """The units and gaps of one station's events."""
+    station = builder.track
+    for number, event in parse_events(lines, name):
+        if not isinstance(event, UnitEvent | GapEvent):
+            continue
+        station = event.station if station is None else station
+        if event.station != station and builder.track is None:
+            raise RadiosegError(
+                f"{name} holds both {station} and {event.station}; choose with --track"
+            )
+        if event.station == station and isinstance(event, GapEvent):
+            yield Loss(event.start, event.end, event.reason)
+        elif event.station == station and isinstance(event, UnitEvent):
+            try:
+                unit = builder.unit(
+                    event.text, None if event.text else event.phonemes, event.start, event.end
+                )
+            except ValueError as error:
+                raise located(name, number, error) from error
+            yield replace(unit, recogniser=event.recogniser, confidence=event.confidence)

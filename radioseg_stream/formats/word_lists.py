@@ -1,14 +1,13 @@
 """A user's own words, with their readings, topics and aliases."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.corpora import TOPIC_HEADINGS
 from radioseg_stream.formats.csv_rows import table_rows
 from radioseg_stream.formats.text import located, read_text
 from radioseg_stream.japanese.morae import from_kana, is_kana
-from radioseg_stream.japanese.reading import clean, reading_of
+from radioseg_stream.japanese.reading import UserWord, clean, reading_of
 
 _WORD_COLUMNS = {
     "word": ("単語", "表記"),
@@ -18,13 +17,6 @@ _WORD_COLUMNS = {
 }
 _MAX_WORDS = 100_000
 _LONGEST_WORD = 50
-
-
-class UserWord(NamedTuple):
-    spelling: str
-    reading: str  # morae
-    topic: str | None = None
-    same_as: str | None = None  # the reading of the word that this one is an alias of
 
 
 def read_words(path: Path, encoding: str | None = None) -> list[UserWord]:

@@ -3,9 +3,9 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from radioseg_stream.japanese import morae
@@ -19,6 +19,7 @@ _LONG_RUN = re.compile(
 )
 _REPEATS = re.compile(r"([^\d])\1{8,}", re.DOTALL)
 _UNREADABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]")
 _lock = threading.Lock()
 
 
@@ -41,15 +42,31 @@ class Word(NamedTuple):
 
 def clean(text: str) -> str:
     """One width for every character, no control codes, and no endless repeats."""
-    text = _UNREADABLE.sub(" ", _REPEATS.sub(r"\1\1\1", text))
+    text = _UNREADABLE.sub(" ", _REPEATS.sub(r"\1\1\1", _INVISIBLE.sub("", text)))
     return unicodedata.normalize("NFKC", text).strip()
+
+
+def usual_kanji(text: str) -> str:
+    """髙 as 高, 澤 as 沢, and so on. The length is kept."""
+    from pyopenjtalk.utils import normalize_itaiji
+
+    return str(normalize_itaiji(text))
+
+
+def _in_known_kanji(text: str) -> str:
+    """Open JTalk's dictionary has only the kanji of JIS X 0208."""
+    try:
+        text.encode("shift_jis")
+    except UnicodeError:
+        return "".join(c if c.encode("shift_jis", "ignore") else usual_kanji(c) for c in text)
+    return text
 
 
 def read(text: str) -> list[Word]:
     import pyopenjtalk
 
     words = []
-    for piece in _pieces(clean(text)):
+    for piece in _pieces(_in_known_kanji(clean(text))):
         with _lock:
             nodes = pyopenjtalk.run_frontend(piece, use_vanilla=True)
         for node in nodes:
@@ -57,12 +74,41 @@ def read(text: str) -> list[Word]:
     return words
 
 
-class Reader:
-    """Reads text with the user's own readings (spelling → morae) in place of Open JTalk's."""
+class UserWord(NamedTuple):
+    spelling: str
+    reading: str  # morae
+    topic: str | None = None
+    same_as: str | None = None  # the reading of the word that this one is an alias of
 
-    def __init__(self, readings: Mapping[str, str]) -> None:
-        self._readings = readings
-        self._longest = max(map(len, readings), default=0)
+
+class Reader:
+    """Reads text with the user's own readings in place of Open JTalk's."""
+
+    def __init__(self, words: Sequence[UserWord] = ()) -> None:
+        self.words = words
+        self._readings = {word.spelling: word.reading for word in words}
+        self._longest = max(map(len, self._readings), default=0)
+
+    def aliases(self, spelling: str) -> list[str]:
+        """The word, and those that the user has made count as the same."""
+        meaning = self._meanings.get(spelling)
+        return list(dict.fromkeys([spelling, *self._spellings.get(meaning or "", ())]))
+
+    @cached_property
+    def _meanings(self) -> dict[str, str]:
+        targets = {word.same_as for word in self.words}
+        return {
+            w.spelling: w.same_as or w.reading
+            for w in self.words
+            if w.same_as or w.reading in targets
+        }
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for spelling, meaning in self._meanings.items():
+            spellings.setdefault(meaning, []).append(spelling)
+        return spellings
 
     def read(self, text: str) -> list[Word]:
         """A user's word replaces whole words only, so 米 leaves 米国 alone."""

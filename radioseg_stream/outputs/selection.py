@@ -1,5 +1,6 @@
 """The choice of stories that go into the outputs."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,8 +9,10 @@ from pydantic import Field
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import UnitEvent
 from radioseg_stream.japanese.morae import UnknownSymbolError, from_phonemes, parse_phonemes
+from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.settings import Flag, Settings, Validated
 from radioseg_stream.store.results import Results, Story
+from radioseg_stream.topic_names import is_among, refuse_unknown
 from radioseg_stream.units import Unit
 
 if TYPE_CHECKING:
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 
 class Choice(Validated):
     mentions: tuple[str, ...] = Field(
-        default=(), description="Keep only stories in which this word is said."
+        default=(), description="Keep only stories that match this word or query."
     )
     topics: Annotated[tuple[str, ...], Flag("--topic")] = Field(
         default=(), description="Keep only this topic."
@@ -31,8 +34,18 @@ class Choice(Validated):
 class Selection:
     """The topic model is read only if a word must be looked for or spelled."""
 
-    def __init__(self, choice: Choice, settings: Settings) -> None:
+    def __init__(
+        self, choice: Choice, settings: Settings, vocabulary: "Vocabulary | None" = None
+    ) -> None:
         self.choice, self._settings = choice, settings
+        if vocabulary is not None:
+            self._vocabulary = vocabulary
+        self._queries = [parse_query(text, self._vocabulary.reader) for text in choice.mentions]
+
+    def check_topics(self, stored: Iterable[str] = ()) -> None:
+        """`stored` are the topics of events that may have come from another model."""
+        if self.choice.topics:
+            refuse_unknown(self.choice.topics, list(stored) or self._vocabulary.topics)
 
     def apply(self, results: Results) -> None:
         if self.choice:
@@ -44,22 +57,26 @@ class Selection:
         return vocabulary.speller.spell(from_phonemes(_phonemes(unit)), topic)
 
     def _wants(self, story: Story) -> bool:
-        if self.choice.topics and story.event.topic not in self.choice.topics:
+        if self.choice.topics and not is_among(story.event.topic, self.choice.topics):
             return False
-        if not self.choice.mentions:
+        if not self._queries:
             return True
-        from radioseg_stream.stories.watch import WatchList
         from radioseg_stream.topics.scorer import score
+        from radioseg_stream.topics.spotting import passage_of, spot
 
-        watch = WatchList(self._vocabulary)
-        units = (Unit(u.start, u.end, _phonemes(u), u.text) for u in story.units)
-        return any(watch.find(score(unit, self._vocabulary)) for unit in units)
+        vocabulary = self._vocabulary
+        units = (Unit(u.start, u.end, _phonemes(u), u.text, u.recogniser) for u in story.units)
+        said = [(passage_of(s := score(unit, vocabulary), vocabulary), s) for unit in units]
+        return any(
+            query.holds(lambda word: any(spot(word, *each, vocabulary) for each in said))
+            for query in self._queries
+        )
 
     @cached_property
     def _vocabulary(self) -> "Vocabulary":
         from radioseg_stream.topics.vocabulary import load_vocabulary
 
-        return load_vocabulary(self._settings.model, self._settings.words, self.choice.mentions)
+        return load_vocabulary(self._settings.model, self._settings.words)
 
 
 def _phonemes(unit: UnitEvent) -> tuple[str, ...]:

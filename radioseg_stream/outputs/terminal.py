@@ -39,7 +39,10 @@ def describe(event: Event) -> str:
             keywords = " ".join(event.keywords)
             time, text = event.start, f"{event.topic or '-'}  {event.headline}  [{keywords}]"
         case AlertEvent():
-            time, text = event.start, f"{event.word}  {event.text}"
+            time, text = (
+                event.start,
+                f"{event.word}{' (by sound)' * (event.match == 'sound')}  {event.text}",
+            )
         case GapEvent():
             time, text = event.start, f"{event.end - event.start:.1f} s lost: {event.reason}"
         case DeadAirEvent():

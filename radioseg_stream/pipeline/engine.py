@@ -4,13 +4,15 @@ import asyncio
 import threading
 
 from radioseg_stream.cpus import usable_cpus
-from radioseg_stream.recognition.protocol import Recogniser
+from radioseg_stream.japanese.dictionary import load_dictionary
+from radioseg_stream.japanese.query import parse_query
+from radioseg_stream.recognition.protocol import Recogniser, name_of
 from radioseg_stream.recognition.scheduler import Scheduler
 from radioseg_stream.settings import Settings
 from radioseg_stream.stories.paper_tracker import PaperTracker
 from radioseg_stream.stories.segmenter import Segmenter
 from radioseg_stream.stories.tracker import StoryTracker, Tracker
-from radioseg_stream.stories.watch import WatchList
+from radioseg_stream.stories.watch import Watch, Watcher, WatchList
 from radioseg_stream.topics.vocabulary import load_vocabulary
 
 
@@ -20,28 +22,36 @@ class Engine:
     def __init__(self, settings: Settings, recogniser: Recogniser | None = None) -> None:
         self.settings = settings
         self.workers = settings.threads or usable_cpus()
-        self.vocabulary = load_vocabulary(settings.model, settings.words, settings.watch)
-        self.watch = WatchList(self.vocabulary)
+        self.vocabulary = load_vocabulary(settings.model, settings.words)
+        self.watch = WatchList(
+            [
+                Watch(parse_query(text, self.vocabulary.reader))
+                for text in dict.fromkeys(settings.watch)
+            ]
+        )
         self._recogniser = recogniser
+        self._may_step_down = recogniser is None and settings.recogniser is None
         self._loading = threading.Lock()
         self._scheduler: Scheduler | None = None
 
-    def segmenter(self, origin: str = "") -> Segmenter:
+    def segmenter(self, origin: str = "", station: str = "") -> Segmenter:
         tracker: Tracker
         if self.settings.method == "paper":
             tracker = PaperTracker(self.vocabulary)
         else:
             tracker = StoryTracker(self.vocabulary, self.settings.patience)
-        return Segmenter(self.vocabulary, tracker, self.watch, self.settings.close_after, origin)
+        return Segmenter(
+            self.vocabulary,
+            tracker,
+            Watcher(self.watch, station),
+            self.settings.close_after,
+            origin,
+        )
 
     def recogniser(self) -> Recogniser:
         with self._loading:
             if self._recogniser is None:
-                from radioseg_stream.recognition.whisper.cache import model_folder
-                from radioseg_stream.recognition.whisper.model import Whisper
-
-                folder = model_folder(self.settings.recogniser)
-                self._recogniser = Whisper(folder, self.settings.device, self.workers)
+                self._recogniser = self._whisper(self.settings.recogniser)
             return self._recogniser
 
     async def scheduler(self) -> Scheduler:
@@ -49,6 +59,21 @@ class Engine:
         if self._scheduler is None:
             self._scheduler = Scheduler(recogniser, self.workers)
         return self._scheduler
+
+    def lighter_recogniser(self) -> Recogniser | None:
+        """One to step down to in a crowd, unless the user has said which to use."""
+        from radioseg_stream.recognition.whisper.cache import LIGHTER
+
+        if not self._may_step_down or name_of(self.recogniser()) == LIGHTER:
+            return None
+        return self._whisper(LIGHTER)
+
+    def _whisper(self, name: str | None) -> Recogniser:
+        from radioseg_stream.recognition.whisper.cache import load_whisper
+
+        whisper = load_whisper(name, self.settings.device, self.workers)
+        load_dictionary()  # now, or the first unit would wait for it
+        return whisper
 
     def close(self) -> None:
         """Stop the workers. The engine can be used again, from this event loop or another."""

@@ -20,7 +20,7 @@ class Live:
 
     start: float = 0.0
     dead_air: float = math.inf
-    piece: float = 4.0  # seconds; shorter pieces are ready sooner, and longer ones heard better
+    piece: float = 7.0  # seconds; shorter pieces are ready sooner, and longer ones heard better
     max_lag: float = 60.0  # seconds of speech that may wait for the recogniser
     can_wait: Callable[[], bool] = lambda: True  # if not, speech past max_lag is skipped
     tap: Callable[[float, Samples], None] = lambda time, samples: None

@@ -41,7 +41,7 @@ class Stream:
         self.processed = self.received  # and those turned into events
         # To be set before the source's first item:
         self.piped = False  # whether a recording may arrive slowly
-        self.origin = ""  # see Segmenter
+        self.origin = self.station = ""  # see Segmenter
 
     @property
     def worked(self) -> float:
@@ -78,7 +78,7 @@ class Stream:
         reader = self.start()
         try:
             heard = await self._backlog.take()
-            segmenter = await asyncio.to_thread(self._engine.segmenter, self.origin)
+            segmenter = await asyncio.to_thread(self._engine.segmenter, self.origin, self.station)
             while heard:
                 events = await asyncio.to_thread(segmenter.feed_all, heard)
                 self.processed = max(self.processed, segmenter.time)

@@ -1,27 +1,63 @@
-"""Puts units together from the transcripts of utterances, which may have come in pieces."""
+"""Makes units of transcripts. A unit ends at a pause, or where a sentence or a long clause does."""
 
-import re
-
+from radioseg_stream.japanese.sentences import ends_politely, has_stop
 from radioseg_stream.recognition.scheduler import Request
 from radioseg_stream.units import Loss, Mark, Unit
 
-_FALSE_STOP = re.compile(r"(?<![たすん])。$")  # Whisper ends any piece as if it were a sentence
+UNCLEAR = "speech that could not be made out"
+
+_LONGEST = 25.0  # seconds after which a unit ends with its piece, whatever was said
+# A long sentence is cut at a comma, so that a new story is noticed before its first sentence ends.
+_CLAUSE, _REST = 4.0, 2.0  # seconds that must lie before the comma, and after it
+_BREATH = 0.3  # seconds that are taken to lie between two sentences of one utterance
 
 
 class UnitAssembler:
     def __init__(self) -> None:
-        self._pieces: list[Request] = []
+        self._parts: list[Unit] = []
 
     def feed(self, request: Request) -> list[Unit | Mark]:
         if request.lost is not None:
             return [*self.flush(), Loss(request.start, request.end, request.lost)]
-        self._pieces.append(request)
-        return self.flush() if request.final else []
+        found: list[Unit | Mark] = []
+        transcripts, origin = request.transcripts.result(), request.start - request.lead
+        for each in transcripts:
+            start, end = (
+                min(max(origin + t, request.start), request.end) for t in (each.start, each.end)
+            )
+            if each.text is None:
+                found += [*self.flush(), Loss(start, end, UNCLEAR)]
+                continue
+            text, is_last = each.text, each is transcripts[-1]
+            if not is_last and has_stop(text):
+                end = max(start, end - _BREATH)
+            elif is_last and not request.final and not ends_politely(text):
+                text = text.removesuffix("。")  # Whisper ends any piece as if it were a sentence
+            self._parts.append(Unit(start, end, (), text, request.recogniser, each.confidence))
+            is_long = end - self._parts[0].start >= _CLAUSE and (
+                request.end - end >= _REST or not request.final
+            )
+            if has_stop(text) or (is_long and text.endswith("、")):
+                found += self.flush()
+        if (
+            request.size and request.final and not self._parts and not found
+        ):  # it tells the tracker of the sound
+            found.append(Unit(request.start, request.end))
+        if request.final or (self._parts and request.end - self._parts[0].start > _LONGEST):
+            found += self.flush()
+        return found
 
     def flush(self) -> list[Unit | Mark]:
-        pieces, self._pieces = self._pieces, []
-        if not pieces:
+        parts, self._parts = self._parts, []
+        if not parts:
             return []
-        *first, last = ("".join(t.text for t in piece.transcripts.result()) for piece in pieces)
-        text = "".join(_FALSE_STOP.sub("、", text) for text in first) + last
-        return [Unit(pieces[0].start, pieces[-1].end, text=text or None)]
+        text = "".join(part.text or "" for part in parts).strip()
+        if text and not has_stop(text) and not text.endswith("、"):
+            text += "、"
+        rated = [(p.confidence, len(p.text or "") or 1) for p in parts if p.confidence is not None]
+        confidence = (
+            round(sum(c * n for c, n in rated) / sum(n for _, n in rated), 3) if rated else None
+        )
+        return [
+            Unit(parts[0].start, parts[-1].end, (), text or None, parts[-1].recogniser, confidence)
+        ]

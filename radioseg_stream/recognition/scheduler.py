@@ -1,18 +1,22 @@
 """Shares one recogniser between streams, and decides what it hears together."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate
 
-from radioseg_stream.recognition.protocol import Recogniser, Transcript
+from radioseg_stream.recognition.protocol import InContext, Recogniser, Transcript, name_of
 from radioseg_stream.units import SAMPLE_RATE, Samples, Utterance
 
 FAILED = "recognition failed"
 
-_BATCH = 8  # clips; a decoder step costs much the same for one as for this many
-_BATCH_SAMPLES = 48 * SAMPLE_RATE  # with padding; the decoder holds about 4 MB for each second
+_BATCH = 16  # clips; a decoder step costs little more for this many than for one
+_BATCH_SAMPLES = 96 * SAMPLE_RATE  # with padding; the decoder holds 2 to 4 MB for each second
+_LIVE_BATCH_SAMPLES = 24 * SAMPLE_RATE  # fewer, because the first waits for the last
+_SAME_PASSAGE = 1.5  # seconds; after a longer pause, what came before is little help
+_KEEPING_UP = 0.25  # of the wait at which it stepped down
 
 
 class Request:
@@ -21,7 +25,9 @@ class Request:
     def __init__(self, utterance: Utterance) -> None:
         self.start, self.end, self.final = utterance.start, utterance.end, utterance.final
         self.samples: Samples | None = utterance.samples  # until a worker has taken them
-        self.size = len(utterance.samples)
+        self.size, self.lead = len(utterance.samples), utterance.lead
+        self.made = time.monotonic()
+        self.recogniser: str | None = None  # that took it
         self.lost: str | None = None  # why it will never be recognised
         self.transcripts: asyncio.Future[Sequence[Transcript]] = asyncio.Future()
         if not self.size:  # the piece before it turns out to have been the last
@@ -33,10 +39,17 @@ class Request:
             self.transcripts.set_result(transcripts)
 
 
-def _batch_size(requests: Sequence[Request]) -> int:
-    """How many of the first requests may be heard together."""
-    longest = accumulate((request.size for request in requests[:_BATCH]), max)
-    return max(1, sum(count * size <= _BATCH_SAMPLES for count, size in enumerate(longest, 1)))
+Run = list[Request]  # neighbours, which are heard as one
+
+
+def _size(run: Run) -> int:
+    return sum(request.size for request in run)
+
+
+def _batch_size(runs: Sequence[Run], room: int = _BATCH_SAMPLES) -> int:
+    """How many of the first runs may be heard together."""
+    longest = accumulate(map(_size, runs[:_BATCH]), max)
+    return max(1, sum(count * size <= room for count, size in enumerate(longest, 1)))
 
 
 class Scheduler:
@@ -46,20 +59,38 @@ class Scheduler:
         self._recogniser, self._idle = recogniser, workers
         self._threads = ThreadPoolExecutor(workers, "recogniser")
         self._tasks: set[asyncio.Task[None]] = set()
-        self._batches: deque[list[Request]] = deque()  # from recordings
+        self._batches: deque[list[Run]] = deque()  # from recordings
         self._live: dict[object, deque[Request]] = {}  # by stream, in order of turn
+        self._lighter: tuple[Recogniser, float] | None = None
+        self._crowded = False
+
+    @property
+    def in_use(self) -> Recogniser:
+        return self._lighter[0] if self._lighter and self._crowded else self._recogniser
+
+    def step_down_to(self, lighter: Recogniser, wait: float) -> None:
+        """From when live speech has waited that many seconds, until it has caught up."""
+        self._lighter = lighter, wait
 
     def submit_group(self, requests: list[Request]) -> None:
         """For recordings. The caller fixes the group, so results never depend on timing.
 
-        Utterances of like length share a batch, since each is padded to the longest. The shortest
+        Runs of like length share a batch, since each is padded to the longest. The shortest
         go last, which lets the workers finish together.
         """
-        requests = sorted(requests, key=lambda request: -request.size)
-        while requests:
-            count = _batch_size(requests)
-            self._batches.append(requests[:count])
-            requests = requests[count:]
+        context = self._recogniser.context if isinstance(self._recogniser, InContext) else 0
+        runs: list[Run] = []
+        for request in requests:
+            near = runs and request.start - runs[-1][-1].end < _SAME_PASSAGE
+            if near and _size([*runs[-1], request]) <= context * SAMPLE_RATE:
+                runs[-1].append(request)
+            else:
+                runs.append([request])
+        runs.sort(key=_size, reverse=True)
+        while runs:
+            count = _batch_size(runs)
+            self._batches.append(runs[:count])
+            runs = runs[count:]
         self._dispatch()
 
     def submit_live(self, stream: object, request: Request) -> None:
@@ -76,39 +107,54 @@ class Scheduler:
     def _dispatch(self) -> None:
         while self._idle and (self._live or self._batches):
             batch = self._live_batch() if self._live else self._batches.popleft()
-            clips = {request: request.samples for request in batch if request.samples is not None}
-            for request in clips:
-                request.samples = None
-            if clips:
+            runs = [[(r, r.samples) for r in run if r.samples is not None] for run in batch]
+            requests = [request for run in runs for request, _ in run]
+            for request in requests:
+                request.samples, request.recogniser = None, name_of(self.in_use)
+            if requests:
                 self._idle -= 1
-                task = asyncio.create_task(self._recognise(clips), name="recognise")
+                clips = [[samples for _, samples in run] for run in runs if run]
+                work = self._threads.submit(_transcribe, self.in_use, clips)
+                task = asyncio.create_task(self._settle(requests, work), name="recognise")
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)
 
-    def _live_batch(self) -> list[Request]:
+    def _live_batch(self) -> list[Run]:
         """Whatever waits, so batches grow with the load.
 
         Streams take turns, and those with a finished unit go first.
         """
-        batch: list[Request] = []
+        if self._lighter is not None:
+            waited = time.monotonic() - min(queue[0].made for queue in self._live.values())
+            self._crowded = waited > self._lighter[1] * (_KEEPING_UP if self._crowded else 1)
+        batch: list[Run] = []
         while waiting := self._live:
             finished = (name for name, queue in waiting.items() if any(r.final for r in queue))
             stream = next(finished, next(iter(waiting)))
-            if _batch_size([*batch, waiting[stream][0]]) == len(batch):
+            if _batch_size([*batch, [waiting[stream][0]]], _LIVE_BATCH_SAMPLES) == len(batch):
                 break
             queue = waiting.pop(stream)
-            batch.append(queue.popleft())
+            batch.append([queue.popleft()])
             if queue:
                 waiting[stream] = queue
         return batch
 
-    async def _recognise(self, clips: dict[Request, Samples]) -> None:
+    async def _settle(
+        self, requests: list[Request], work: Future[Sequence[Sequence[Transcript]]]
+    ) -> None:
         try:
-            work = self._threads.submit(self._recogniser.transcribe, list(clips.values()))
-            for request, transcripts in zip(clips, await asyncio.wrap_future(work), strict=True):
+            for request, transcripts in zip(requests, await asyncio.wrap_future(work), strict=True):
                 request.settle(transcripts)
         except Exception as error:
-            for request in clips:
+            for request in requests:
                 request.settle(lost=f"{FAILED}: {error}")
         self._idle += 1
         self._dispatch()
+
+
+def _transcribe(
+    recogniser: Recogniser, runs: list[list[Samples]]
+) -> Sequence[Sequence[Transcript]]:
+    if isinstance(recogniser, InContext):
+        return recogniser.transcribe_runs(runs)
+    return recogniser.transcribe([clip for run in runs for clip in run])

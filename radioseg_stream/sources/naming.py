@@ -36,6 +36,8 @@ def _recordings_in(path: Path, outputs: Sequence[Path | None]) -> list[Path]:
         wanted = file.suffix.lower() in AUDIO_SUFFIXES | TEXT_SUFFIXES or not file.exists()
         if wanted and ours.isdisjoint(file.resolve().parents) and not _is_output(file):
             found.setdefault(file.resolve(), file)
+    if not found:  # a folder of results is analysed again
+        found = {file: file for file in files_under(path) if file.name.endswith(EVENTS_SUFFIX)}
     if not found:
         raise RadiosegError(f"{path} holds no recordings, phoneme files or transcripts")
     return sorted(found.values())
@@ -55,6 +57,9 @@ def name_recordings(inputs: list[Path], *outputs: Path | None) -> dict[Path, Pat
         file: file.relative_to(path) if file != path else Path(file.name)
         for path in inputs
         for file in _recordings_in(path, outputs)
+    }
+    names = {
+        f: n.with_suffix("") if n.name.endswith(EVENTS_SUFFIX) else n for f, n in names.items()
     }
     stems = Counter(name.with_suffix("") for name in names.values())
     names = {f: n.with_suffix("") if stems[n.with_suffix("")] == 1 else n for f, n in names.items()}

@@ -17,19 +17,22 @@ from radioseg_stream.formats.builder import UnitBuilder
 from radioseg_stream.formats.kinds import PARSERS, sniff
 from radioseg_stream.formats.text import Line
 from radioseg_stream.settings import InputOptions
-from radioseg_stream.units import Samples, Skip, Tick, Unit
+from radioseg_stream.units import Mark, Samples, Skip, Unit
 
-Item = Samples | Skip | Unit | Tick
+Item = Samples | Skip | Unit | Mark
 
 STDIN = Path("-")
 AUDIO_SUFFIXES = frozenset(
     ".aac .ac3 .aif .aiff .amr .au .avi .caf .flac .flv .m2ts .m4a .m4b .mka .mkv .mov .mp2 .mp3 "
     ".mp4 .mpg .oga .ogg .opus .ts .w64 .wav .webm .wma .wmv".split()
 )
-TEXT_SUFFIXES = frozenset({".jsonl", ".json", ".lab", ".srt", ".txt", ".vtt"})
+TEXT_SUFFIXES = frozenset({".ass", ".jsonl", ".json", ".lab", ".srt", ".ssa", ".txt", ".vtt"})
 
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]|^(RIFF|ID3|OggS|fLaC|\xff[\xe0-\xfd])")
 _HEAD = 4096  # bytes that tell audio from text
+_WHISPER_CPP = re.compile(
+    rb'(\xef\xbb\xbf)?\s*\{\s*"(systeminfo|model|params|result|transcription)"'
+)
 _BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -70,19 +73,28 @@ def open_recording(path: Path, options: InputOptions, pause: float) -> Recording
         items, duration = open_audio_file(file, name, options, piped)
         return Recording(items, True, duration, piped, digest)
 
+    # whisper.cpp writes UTF-8, but may cut a character in two between tokens.
+    lenient = not options.encoding and _WHISPER_CPP.match(head)
+    encoding, errors = ("utf-8", "surrogateescape") if lenient else (options.encoding, "strict")
     lines: Iterator[Line]
     if piped:
-        lines = text.stream_lines(file, name, options.encoding)
+        lines = text.stream_lines(file, name, encoding, errors)
         first = list(itertools.islice(lines, 1))
         sample, lines = "".join(line for _, line in first), itertools.chain(first, lines)
     else:
         with file:
-            whole = text.read_open_file(file, name, options.encoding)
-        sample, lines = whole.lstrip()[:100_000], text.numbered_lines(whole, name)
+            whole = text.read_open_file(file, name, encoding, errors)
+        sample, lines = whole, text.numbered_lines(whole, name)
     kind = kind or sniff(sample, name)
     if kind == "whisper" and not piped:
         lines = iter([(1, whole)])  # often all on one line, however long
-    return Recording(PARSERS[kind](lines, name, UnitBuilder(pause)), False, None, piped, digest)
+    return Recording(
+        PARSERS[kind](lines, name, UnitBuilder(pause, piped=piped, track=options.track)),
+        False,
+        None,
+        piped,
+        digest,
+    )
 
 
 def content_digest(file: io.BufferedReader) -> str:

@@ -48,7 +48,7 @@ class Journal:
             elif reserve:
                 with suppress(OSError):
                     reserve.write_events([])
-                    reserve.write_mark(self.stream, self.last_seq, {})
+                    reserve.write_mark(self.stream, self.last_seq, {}, sync=True)
         except (OSError, sqlite3.Error) as error:
             raise RadiosegError(f"cannot open the journal {path}: {reason(error)}") from error
         self.append([])
@@ -91,8 +91,10 @@ class Journal:
             self._unwritten.clear()
         if stamped and self._file.reserve:
             try:
-                closed = self._closed if self.error else None
-                self._file.reserve.write_mark(self.stream, self.last_seq, closed)
+                mark = (self.stream, self.last_seq, self._closed)
+                self._file.reserve.write_mark(
+                    *mark, sync=self.error is not None
+                )  # else the journal has synced
             except OSError:
                 self.error = self.error and f"{self.error}, and numbers may repeat after a crash"
         return stamped

@@ -41,15 +41,16 @@ class Reserve:
     def events(self) -> list[Any]:
         return list(self._read(_EVENTS_AT, _SIZE))
 
-    def write_mark(self, stream: str, seq: int, closed: dict[str, int] | None = None) -> None:
-        """With `closed`, it is on the disk when this returns."""
+    def write_mark(self, stream: str, seq: int, closed: dict[str, int], *, sync: bool) -> None:
         self._file.seek(0)
         self._file.write(_MARK.pack(stream.encode(), seq))
-        if closed is not None:
-            self._write(_CLOSED_AT, _EVENTS_AT, closed)
+        self._write(_CLOSED_AT, _EVENTS_AT, closed)
+        if sync:
+            os.fsync(self._file.fileno())
 
     def write_events(self, rows: list[Any]) -> None:
         self._write(_EVENTS_AT, _SIZE, rows)
+        os.fsync(self._file.fileno())
 
     def _read(self, start: int, end: int) -> Any:
         self._file.seek(start)
@@ -63,4 +64,3 @@ class Reserve:
         self._file.seek(start)
         if len(data) > end - start or self._file.write(data) != len(data):
             raise OSError("no room")
-        os.fsync(self._file.fileno())

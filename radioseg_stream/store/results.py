@@ -106,6 +106,18 @@ class EventTable:
     def stations(self) -> list[str]:
         return self._read(tables.stations)
 
+    def topics(self) -> set[str]:
+        """Those of the models that made each station's first and last units."""
+        query = "SELECT {}(seq) FROM events WHERE station = ? AND type = 'unit'"
+        rows = (
+            self._rows(query.format(end), s)[0][0]
+            for s in self.stations()
+            for end in ("min", "max")
+        )
+        return {
+            t for row in rows if isinstance(unit := self.event(row), UnitEvent) for t in unit.scores
+        }
+
     def results(self, station: str, since: float = -1e18, until: float = 1e18) -> Results:
         """The stories that were sent from `since` up to, but not at, `until` (Unix time)."""
         query = (
@@ -128,10 +140,16 @@ class EventTable:
     def story(self, row: int) -> Story | None:
         if not isinstance(event := self.event(row), StoryEvent):
             return None
-        if not event.id:
+        if old := not event.id:
             origin = f"{self._origin}/{event.station}/{event.seq}/{event.headline}"
             event = replace(event, id=story_id(origin, event.start))
-        return Story(event, lambda: self._read(lambda db: self._units(db, event, row)))
+
+        def units() -> list[UnitEvent]:
+            found = self._read(lambda db: self._units(db, event, row))
+            # Release 0.1 did not say which text was recognised, and matched all of it by sound.
+            return [replace(unit, recogniser="unknown") for unit in found] if old else found
+
+        return Story(event, units)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._read(lambda db: db.execute(query, values).fetchall())

@@ -11,6 +11,8 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 
 
 class PaperTracker:
+    safe_since = 0.0  # its boundaries are never late
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._story: Summary | None = None

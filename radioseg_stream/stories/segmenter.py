@@ -1,20 +1,21 @@
 """One stream's whole core: units in, events out."""
 
+import math
 import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 
 from radioseg_stream.events import (
-    AlertEvent,
     BoundaryEvent,
     DeadAirEvent,
     Event,
     GapEvent,
     StoryEvent,
+    UnitEvent,
     story_id,
 )
 from radioseg_stream.stories.tracker import Tracker
-from radioseg_stream.stories.watch import WatchList
+from radioseg_stream.stories.watch import Watcher
 from radioseg_stream.topics.scorer import ScoredUnit, score
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Loss, Mark, Silence, Tick, Unit
@@ -32,11 +33,11 @@ class Segmenter:
         self,
         vocabulary: Vocabulary,
         tracker: Tracker,
-        watch: WatchList,
+        watcher: Watcher,
         close_after: float,
         origin: str = "",
     ) -> None:
-        self._vocabulary, self._tracker, self._watch = vocabulary, tracker, watch
+        self._vocabulary, self._tracker, self._watcher = vocabulary, tracker, watcher
         self._close_after = close_after
         self._last_speech: float | None = None  # while a story may be open
         self._unbroken = False  # whether nothing but a pause has followed it
@@ -69,7 +70,9 @@ class Segmenter:
             return []
         now = min(self.time, self._last_speech + self._close_after)
         self._last_speech = None
-        return self._track() + [self._named(event) for event in self._tracker.close(now)]
+        events = self._track() + self._followed(self._tracker.close(now))
+        self._watcher.forget(math.inf)
+        return events
 
     def _advance(self, time: float) -> list[Event]:
         self.time = max(self.time, time)
@@ -95,8 +98,22 @@ class Segmenter:
         for scored, (unit_event, *others) in zip(run, self._tracker.feed(run), strict=True):
             if not self._origin:
                 self._checksum = zlib.crc32(scored.morae.encode(), self._checksum)
-            events += [unit_event, *self._alerts(scored), *map(self._named, others)]
+            assert isinstance(unit_event, UnitEvent)
+            self._watcher.feed(scored, unit_event.topic, self._vocabulary)
+            events += [unit_event, *self._followed(others, unit_event)]
         return events
+
+    def _followed(self, events: list[Event], unit: UnitEvent | None = None) -> list[Event]:
+        """The tracker's events with their ids, behind the alerts that are now due."""
+        watcher, alerts = self._watcher, list[Event]()
+        for event in events:
+            if isinstance(event, StoryEvent):
+                alerts += watcher.alerts(event.start, event.end, event.topic, self._vocabulary)
+                watcher.forget(event.end)
+        if unit is not None and watcher.is_waiting:
+            since = round(self._tracker.safe_since, 3)
+            alerts += watcher.alerts(since, math.inf, unit.topic, self._vocabulary)
+        return [*alerts, *map(self._named, events)]
 
     def _named(self, event: Event) -> Event:
         if isinstance(event, BoundaryEvent):
@@ -106,11 +123,3 @@ class Segmenter:
             self._story = story_id(origin, event.time)
             return replace(event, story=self._story)
         return replace(event, id=self._story) if isinstance(event, StoryEvent) else event
-
-    def _alerts(self, scored: ScoredUnit) -> list[Event]:
-        if not (words := self._watch.find(scored)):
-            return []
-        unit = scored.unit
-        text = unit.text or self._vocabulary.speller.spell(scored.morae, None)
-        start, end = round(unit.start, 3), round(unit.end, 3)
-        return [AlertEvent(start=start, end=end, word=word, text=text) for word in words]

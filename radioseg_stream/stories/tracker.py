@@ -12,7 +12,7 @@ once. After silence, an opening or a sign-off it waits until the speech has a to
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Protocol
 
 import numpy as np
@@ -32,10 +32,15 @@ _NEXT_ITEM_BONUS = 8.0  # log odds, for an announcer who says that the next stor
 _SHORTEST_STORY = 16  # morae
 _LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
 _PATIENCE_PER_NAT = 6  # seconds; the bar for a boundary starts at patience over this, in log odds
+_DOUBT = 0.2  # the chance of a boundary above which two units are not yet counted as one story
 _SHOWN_WORDS, _SHOWN_WEIGHT = 5, 0.5  # a unit shows so many of the words that weigh so much
 
 
 class Tracker(Protocol):
+    @property
+    def safe_since(self) -> float:
+        """The time since which all the units very probably belong to one story."""
+
     def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
         """For each unit its own event, and then those that it brings about."""
 
@@ -55,6 +60,8 @@ def unit_event(
         topic=topic,
         scores=scores,
         words=words,
+        confidence=unit.confidence,
+        recogniser=unit.recogniser,
     )
 
 
@@ -86,6 +93,16 @@ class StoryTracker:
             for at, fit in enumerate(self._belief.fits(features)):
                 self._topics, self._news = topics[at], news[at]
                 yield self._unit(speech[at], fit, shortness[at])
+
+    @property
+    def safe_since(self) -> float:
+        doubts = accumulate(self._belief.boundaries.tolist())
+        starts = (
+            s.unit.start
+            for s, doubt in zip(reversed(self._pending), doubts, strict=False)
+            if doubt > _DOUBT
+        )
+        return next(starts, 0.0)
 
     def _frame(self, scored: ScoredUnit) -> list[Event]:
         scores = dict.fromkeys(self._vocabulary.topics, 0.0)

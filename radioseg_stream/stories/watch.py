@@ -1,61 +1,133 @@
-"""Finds the words of a watch list by their sound, on word boundaries only."""
+"""Raises an alert for each unit that makes a query true of its story."""
 
-import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from radioseg_stream.formats.word_lists import UserWord
-from radioseg_stream.japanese.morae import fold
-from radioseg_stream.japanese.reading import Kind, Word, clean
-from radioseg_stream.topics.lexicon import UNKNOWN
+from radioseg_stream.events import AlertEvent
+from radioseg_stream.japanese.matching import Match
+from radioseg_stream.japanese.query import Keyword, Query
 from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.spotting import passage_of, spot
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-_SLACK = 0.6  # nats by which a second parse of the same morae may be less likely
-_KANJI = re.compile(r"[一-鿿々]{2,}")
+_UNSETTLED = 60.0  # seconds for which a unit may yet turn out to belong to another story
+
+
+class Watch(NamedTuple):
+    query: Query
+    rule: str | None = None
+    stations: Sequence[str] = ()  # all, if empty
+    topics: Sequence[str] = ()
 
 
 class WatchList:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._words, self._vocabulary = vocabulary.watched, vocabulary
+    """Shared between streams. `replace` takes effect in all of them at their next unit."""
 
-    def find(self, scored: ScoredUnit) -> list[str]:
-        """The watched words that a unit holds."""
-        text = clean(scored.unit.text or "") if self._words else ""
-        likely = [w for w in self._words if w.reading[1:] in scored.folded or w.spelling in text]
-        if not likely:
-            return []
-        vocabulary = self._vocabulary
-        heard = [word for word in scored.written if word.reading] or [
-            Word(vocabulary.spellings[word], scored.morae[start:end], Kind(vocabulary.kinds[word]))
-            if word != UNKNOWN
-            else Word("?", scored.morae[start:end], Kind.NAME)
-            for start, end, word in scored.spans
-        ]
-        # Morae can often be parsed in two ways: 京都を sounds just like 教頭.
-        nearly = () if scored.written else vocabulary.lexicon.plausible(scored.morae, _SLACK)
-        also_heard = {word for _, _, word in nearly}
-        return [
-            word.spelling
-            for word in likely
-            if vocabulary.lexicon.number(word.reading) in also_heard
-            or any(
-                _starts_with(heard[at : at + len(word.reading)], word) for at in range(len(heard))
-            )
+    def __init__(self, watches: Sequence[Watch] = ()) -> None:
+        self.replace(watches)
+
+    def replace(self, watches: Sequence[Watch]) -> None:
+        users: dict[Keyword, list[Watch]] = defaultdict(list)
+        for watch in watches:
+            for keyword in watch.query.keywords:
+                users[keyword].append(watch)
+        self.users = dict(users)
+        # What a unit must hold for a closer look to be worth while.
+        self.signs = [
+            (t.spelling, t.reading[1:] if t.reading else "\0", k) for k in users for t in k.terms
         ]
 
 
-def _starts_with(heard: list[Word], watched: UserWord) -> bool:
-    first, spelling = heard[0], watched.spelling
-    # 地震 is a whole part of the compound 大地震. In a name it is not: 京都 in 東京都.
-    at_edge = first.spelling.startswith(spelling) or first.spelling.endswith(spelling)
-    if at_edge and first.kind == Kind.NOUN and _KANJI.fullmatch(spelling):
-        return True
-    sound = written = ""
-    for count, word in enumerate(heard, 1):
-        sound, written = sound + word.reading, written + word.spelling
-        if written == spelling:
-            return True
-        if fold(sound) == watched.reading:
-            # Particles and endings that happen to add up to the sound are not the word.
-            grammar = [part.spelling for part in heard[:count] if part.kind <= Kind.NUMBER]
-            return all(part in spelling for part in grammar)
-    return False
+@dataclass
+class _Candidate:
+    """A unit that has a word of a query, which does not hold so far."""
+
+    watch: Watch
+    scored: ScoredUnit
+    topic: str | None
+
+
+class Watcher:
+    """For one stream."""
+
+    def __init__(self, watches: WatchList, station: str) -> None:
+        self._watches, self._station = watches, station
+        self._said: dict[Keyword, list[tuple[float, Match]]] = defaultdict(list)  # by start of unit
+        self._candidates: list[_Candidate] = []
+        self._now = 0.0
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._candidates)
+
+    def feed(self, scored: ScoredUnit, topic: str | None, vocabulary: Vocabulary) -> None:
+        signs, users = self._watches.signs, self._watches.users
+        if not signs:
+            return
+        self._now = round(scored.unit.start, 3)
+        passage = passage_of(scored, vocabulary)
+        plain, folded, touched = passage.plain, scored.folded, dict[int, Watch]()
+        for keyword in dict.fromkeys(
+            k for spelled, sound, k in signs if spelled in plain or sound in folded
+        ):
+            if match := spot(keyword, passage, scored, vocabulary):
+                self._said[keyword].append((self._now, match))
+                touched |= {id(w): w for w in users.get(keyword, ()) if keyword in w.query.wanted}
+        self._candidates += [
+            _Candidate(watch, scored, topic)
+            for watch in touched.values()
+            if not watch.stations or self._station in watch.stations
+        ]
+
+    def alerts(
+        self, since: float, until: float, topic: str | None, vocabulary: Vocabulary
+    ) -> list[AlertEvent]:
+        """Given that one story, on that topic, holds the units that start in this time."""
+        alerts, waiting = [], []
+        for each in self._candidates:
+            unit, (query, rule, _, topics) = each.scored.unit, each.watch
+            start, end, match = round(unit.start, 3), round(unit.end, 3), None
+            if since <= start < until and (not topics or (topic or each.topic) in topics):
+                match = self._match(query, since, start)
+            if match:
+                text = unit.text or vocabulary.speller.spell(each.scored.morae, None)
+                alerts.append(
+                    AlertEvent(
+                        start=start,
+                        end=end,
+                        word=query.text,
+                        text=text,
+                        match=match,
+                        rule=rule,
+                        topic=topic or each.topic,
+                    )
+                )
+            elif start > self._now - _UNSETTLED:
+                waiting.append(each)
+        self._candidates = waiting
+        return alerts
+
+    def forget(self, before: float) -> None:
+        """A story has ended at that time."""
+        self._candidates = [
+            each for each in self._candidates if round(each.scored.unit.start, 3) >= before
+        ]
+        for said in self._said.values():
+            del said[: bisect_left(said, (before,))]
+
+    def _match(self, query: Query, since: float, until: float) -> Match | None:
+        said = {}
+        for keyword in query.keywords:
+            times = self._said[keyword]
+            if (last := bisect_left(times, (until, "~")) - 1) >= 0 and times[last][0] >= since:
+                said[keyword] = times[last]
+        now = [match for k, (time, match) in said.items() if time == until and k in query.wanted]
+        if not query.holds(said.__contains__):
+            return None
+        spelled = query.holds(
+            lambda k: k in said and (said[k][1] == "spelling" or k not in query.wanted)
+        )
+        return "spelling" if spelled and "spelling" in now else "sound"

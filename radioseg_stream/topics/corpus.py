@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.formats.corpora import Article
-from radioseg_stream.formats.word_lists import UserWord
 from radioseg_stream.japanese.morae import fold
-from radioseg_stream.japanese.reading import Kind, Reader, Word
+from radioseg_stream.japanese.reading import Kind, Reader, UserWord, Word
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ def tokenise(
     articles: Iterable[Article], known: Sequence[Word], user_words: Sequence[UserWord]
 ) -> Corpus:
     """Entries keep the numbers they have in `known`; new ones follow."""
-    reader = Reader({word.spelling: word.reading for word in user_words})
+    reader = Reader(user_words)
     entries = {word: number for number, word in enumerate(known)}
     numbers: dict[Word, int] = {}  # the same, before folding
     tokens = array("i")

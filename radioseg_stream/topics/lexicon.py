@@ -7,6 +7,7 @@ from sys import intern
 from radioseg_stream.japanese.morae import fold
 
 UNKNOWN = -1  # the word number of a mora that no word covers
+_SOUGHT = -2
 Span = tuple[int, int, int]  # first mora, one past the last, word number
 _Arc = tuple[int, int, int, float]  # a span and its cost
 
@@ -69,16 +70,27 @@ class Lexicon:
 
     def plausible(self, morae: str, slack: float) -> list[Span]:
         """The words and unknown morae on any path that costs at most `slack` over the best."""
-        arcs, length = self._arcs(morae), len(morae)
-        before, _ = _cheapest(arcs, length)
-        after, limit, kept = [*[math.inf] * length, 0.0], before[length] + slack, []
-        for start, end, word, cost in reversed(arcs):
-            cost += after[end]
-            if before[start] + cost <= limit:
-                kept.append((start, end, word))
-                if cost < after[start]:
-                    after[start] = cost
-        return kept[::-1]
+        return _nearly_cheapest(self._arcs(morae), len(morae), slack)
+
+    def allows(self, morae: str, reading: str, cost: float, slack: float) -> bool:
+        """Whether a word of this cost, known or not, lies on a nearly cheapest path."""
+        starts = [at for at in range(len(morae)) if fold(morae[at : at + len(reading)]) == reading]
+        arcs = self._arcs(morae) + [(at, at + len(reading), _SOUGHT, cost) for at in starts]
+        return any(
+            word == _SOUGHT for *_, word in _nearly_cheapest(sorted(arcs), len(morae), slack)
+        )
+
+
+def _nearly_cheapest(arcs: list[_Arc], length: int, slack: float) -> list[Span]:
+    before, _ = _cheapest(arcs, length)
+    after, limit, kept = [*[math.inf] * length, 0.0], before[length] + slack, []
+    for start, end, word, cost in reversed(arcs):
+        cost += after[end]
+        if before[start] + cost <= limit:
+            kept.append((start, end, word))
+            if cost < after[start]:
+                after[start] = cost
+    return kept[::-1]
 
 
 def _cheapest(arcs: list[_Arc], length: int) -> tuple[list[float], list[_Arc]]:

@@ -1,14 +1,15 @@
 """Turns a unit into morae, words and evidence for each topic."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.japanese import morae as spoken
 from radioseg_stream.japanese.phrases import SENTENCE_END, SMALL_TALK
-from radioseg_stream.japanese.reading import Word
+from radioseg_stream.japanese.reading import Word, clean
 from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
+from radioseg_stream.topics.respelling import respelled
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
 
@@ -49,6 +50,10 @@ class ScoredUnit:
 
 def score(unit: Unit, vocabulary: Vocabulary, pause: float | None = None) -> ScoredUnit:
     written = vocabulary.reader.read(unit.text) if unit.text else []
+    if unit.text and unit.recogniser:
+        heard = clean(unit.text)
+        if (better := respelled(heard, written, vocabulary)) != heard:
+            unit, written = replace(unit, text=better), vocabulary.reader.read(better)
     morae = spoken.from_phonemes(unit.phonemes) or "".join([word.reading for word in written])
     folded = spoken.fold(morae)
     spans = vocabulary.lexicon.decode(morae)

@@ -10,9 +10,8 @@ from scipy.optimize import minimize
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.corpora import Article
-from radioseg_stream.formats.word_lists import UserWord
 from radioseg_stream.japanese.morae import fold
-from radioseg_stream.japanese.reading import Kind
+from radioseg_stream.japanese.reading import Kind, UserWord
 from radioseg_stream.topics import paper
 from radioseg_stream.topics.corpus import Corpus, tokenise
 from radioseg_stream.topics.language import build_language, count_matrix, entries_of, weigh

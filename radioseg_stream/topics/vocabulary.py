@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.formats.word_lists import UserWord, read_words
-from radioseg_stream.japanese.morae import fold, from_kana, is_kana
-from radioseg_stream.japanese.reading import Kind, Reader, clean
+from radioseg_stream.formats.word_lists import read_words
+from radioseg_stream.japanese.morae import fold
+from radioseg_stream.japanese.reading import Kind, Reader, UserWord
 from radioseg_stream.topics.lexicon import Lexicon
 from radioseg_stream.topics.model import TopicModel, load_model
 from radioseg_stream.topics.speller import Speller
+from radioseg_stream.topics.usage import Usage
 
 _USER_WORD_COUNT = 30  # as if seen this often: enough to beat a chain of short words
 _USER_WORD_RANK = 20  # a word given a topic is as telling as the topic's word of this rank
@@ -42,20 +43,12 @@ def inverse_frequency(word_articles: NDArray[np.int32], articles: int) -> NDArra
 
 
 class Vocabulary:
-    def __init__(
-        self,
-        model: TopicModel,
-        user_words: Sequence[UserWord] = (),
-        listen_for: Sequence[UserWord] = (),
-    ) -> None:
-        """Words in `listen_for` join the lexicon if it lacks them, and change nothing else."""
+    def __init__(self, model: TopicModel, user_words: Sequence[UserWord] = ()) -> None:
         user_words = [*model.user_words, *user_words]
-        known = set(model.language.readings) if listen_for else set()
-        unknown = [word for word in listen_for if fold(word.reading) not in known]
-        self.model = model = _with_entries(model, [*unknown, *user_words])
+        self.model = model = _with_entries(model, user_words)
         language = model.language
-        self.topics, self.watched = model.topics, listen_for
-        self.reader = Reader({word.spelling: word.reading for word in user_words})
+        self.topics = model.topics
+        self.reader = Reader(user_words)
         words = len(language.readings)
         counts = np.bincount(language.entry_word, language.entry_count, words) + _UNSEEN_COUNT
         self.costs: list[float] = np.log(counts.sum() / counts).tolist()
@@ -90,6 +83,18 @@ class Vocabulary:
         self.gram_rarity = np.asarray(language.gram_rarity / np.float32(255), np.float32)
 
     @cached_property
+    def usage(self) -> Usage:
+        return Usage(self.model.language)
+
+    @cached_property
+    def user_spellings(self) -> dict[str, list[str]]:
+        """By folded reading."""
+        spellings: dict[str, list[str]] = {}
+        for word in self.reader.words:
+            spellings.setdefault(fold(word.reading), []).append(word.spelling)
+        return spellings
+
+    @cached_property
     def speller(self) -> Speller:
         return Speller(self.model, self.lexicon)
 
@@ -116,25 +121,8 @@ class Vocabulary:
             table[meaning] = table[number] = row
 
 
-def load_vocabulary(
-    model: Path | None, words: Path | None, watch: Sequence[str] = ()
-) -> Vocabulary:
-    loaded, own = load_model(model), read_words(words) if words else []
-    return Vocabulary(loaded, own, _watched_words(watch, [*loaded.user_words, *own]))
-
-
-def _watched_words(spellings: Sequence[str], user_words: Sequence[UserWord]) -> list[UserWord]:
-    reader = Reader({word.spelling: word.reading for word in user_words})
-    words = []
-    for spelling in dict.fromkeys(map(clean, spellings)):
-        if is_kana(spelling):
-            reading = from_kana(spelling)
-        else:
-            reading = "".join(word.reading for word in reader.read(spelling))
-        if not reading:
-            raise RadiosegError(f"the watch word {spelling!r} has no reading; write it in kana")
-        words.append(UserWord(spelling, fold(reading)))
-    return words
+def load_vocabulary(model: Path | None, words: Path | None) -> Vocabulary:
+    return Vocabulary(load_model(model), read_words(words) if words else [])
 
 
 def _with_entries(model: TopicModel, user_words: Sequence[UserWord]) -> TopicModel:

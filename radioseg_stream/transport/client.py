@@ -19,6 +19,7 @@ import zmq.asyncio
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import (
+    AlertEvent,
     BoundaryEvent,
     ConnectionEvent,
     Event,
@@ -30,6 +31,7 @@ from radioseg_stream.events import (
     from_json,
 )
 from radioseg_stream.iterators import Resumable
+from radioseg_stream.topic_names import is_among, refuse_unknown
 from radioseg_stream.transport.connection import REPLY_TIME, Connection, parse
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
 from radioseg_stream.transport.positions import position, remember
@@ -187,11 +189,11 @@ class Filter:
             return True
         if isinstance(event, HeartbeatEvent):
             return event.type in self.types
+        if self.topics and isinstance(event, UnitEvent | StoryEvent | AlertEvent | BoundaryEvent):
+            topic = event.to_topic if isinstance(event, BoundaryEvent) else event.topic
+            if not is_among(topic, self.topics):
+                return False
         facts = [(event.type, self.types), (event.station, self.stations)]
-        if isinstance(event, UnitEvent | StoryEvent):
-            facts.append((event.topic or "", self.topics))
-        elif isinstance(event, BoundaryEvent):
-            facts.append((event.to_topic or "", self.topics))
         return all(fact in choice for fact, choice in facts if choice)
 
 
@@ -230,15 +232,33 @@ def subscribe(
     return Resumable(_merged(subscriptions, Filter(stations, types, topics)))
 
 
+def _topics_in(event: Event) -> list[str]:
+    if isinstance(event, HeartbeatEvent):
+        return event.topics
+    return list(event.scores) if isinstance(event, UnitEvent) else []
+
+
 async def _merged(
     subscriptions: list[_Subscription], wanted: Filter
 ) -> AsyncGenerator[list[Event], None]:
     merged: asyncio.Queue[Event | Exception] = asyncio.Queue(_QUEUED)
 
+    known: dict[_Subscription, list[str]] = {}  # each publisher's topics
+
     async def follow(subscription: _Subscription) -> None:
         try:
             async with aclosing(subscription.events()) as events:
                 async for event in events:
+                    if (
+                        wanted.topics
+                        and subscription not in known
+                        and (topics := _topics_in(event))
+                    ):
+                        known[subscription] = topics
+                        if len(known) == len(subscriptions):
+                            refuse_unknown(
+                                wanted.topics, [t for each in known.values() for t in each]
+                            )
                     if wanted(event):
                         await merged.put(event)
         except Exception as error:

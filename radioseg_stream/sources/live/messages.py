@@ -53,11 +53,12 @@ async def socket_messages(socket: zmq.asyncio.Socket) -> Messages:
 class LiveUnits:
     """A bad message becomes a gap."""
 
-    def __init__(self, pause: float, start: float) -> None:
-        self._pause = pause
+    def __init__(self, pause: float, start: float, one_sender: bool = False) -> None:
+        self._pause, self._one_sender = pause, one_sender
         self._builder = UnitBuilder(pause, ordered=False)  # it groups single phonemes
         self._heard_at = time.monotonic()
         self._timeline = Timeline(start, self._heard_at)
+        self._julius = False  # whether the sender is Julius, most of whose lines are its log
         self._singly = False  # whether the sender sends single phonemes
 
     async def items(self, messages: Messages) -> AsyncGenerator[Sequence[Unit | Mark], None]:
@@ -95,11 +96,12 @@ class LiveUnits:
             if self._singly or fields.get("start") is not None:
                 return self._timed(self._builder.record(fields))
             return self._untimed(builder.record(fields))
-        if label := phonemes.LABEL.fullmatch(line):
+        if not self._julius and (label := phonemes.LABEL.fullmatch(line)):
             self._singly = True
             return self._timed(self._builder.phoneme(label[3], label[1], label[2]))
         self._singly = False
-        kind = sniff(line, "it")
+        kind = "julius" if self._julius else sniff(line, "it")
+        self._julius = kind == "julius" and self._one_sender
         if kind not in ("julius", "text"):
             kind = "phonemes"
         return self._untimed(list(PARSERS[kind]([(1, line)], "", builder)))
@@ -107,7 +109,7 @@ class LiveUnits:
     def _timed(self, items: Sequence[Unit | Tick]) -> list[Unit | Tick]:
         return [each for item in items for each in self._timeline.timed(item, self._heard_at)]
 
-    def _untimed(self, items: Sequence[Unit | Tick]) -> list[Unit | Tick]:
+    def _untimed(self, items: Sequence[Unit | Mark]) -> list[Unit | Tick]:
         units = [item for item in items if isinstance(item, Unit)]
         return [each for unit in units for each in self._timeline.untimed(unit, self._heard_at)]
 

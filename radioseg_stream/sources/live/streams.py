@@ -128,7 +128,7 @@ def _decoded(
     feed = _Feed(chunks)
     try:
         with open_audio(feed, "the stream", options=dict(AS_IT_ARRIVES)) as container:
-            yield from decode(container, "the stream", request["channel"], **options)
+            yield from decode(container.demux(audio=0), "the stream", request["channel"], **options)
     except DamagedAudioError:
         pass  # it ends in the middle of a frame; the daemon measures what is lost
     finally:

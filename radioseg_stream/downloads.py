@@ -1,0 +1,71 @@
+"""Models from the Hugging Face hub. This is the only host that the product contacts unasked."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from fnmatch import fnmatch
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from radioseg_stream.errors import RadiosegError, reason
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_WEIGHTS = ("model*.safetensors", "model.bin")
+
+
+def download(name: str, files: Sequence[str]) -> Path:
+    """The folder of a model in the hub's own cache, which is used as it is if it is there."""
+    if not _HUB_NAME.fullmatch(name):
+        raise RadiosegError(f"{name} is neither a folder nor a name on the hub.")
+    import huggingface_hub as hub
+
+    with suppress(OSError):
+        folder = Path(
+            hub.snapshot_download(name, allow_patterns=list(files), local_files_only=True)
+        )
+        if (folder / "model.safetensors").is_file() or (folder / "model.bin").is_file():
+            return folder
+    try:
+        others = {"allow_patterns": list(files), "ignore_patterns": list(_WEIGHTS)}
+        folder = Path(hub.snapshot_download(name, **others))  # type: ignore[call-overload]
+        for file in hub.list_repo_files(name):
+            if any(fnmatch(file, pattern) for pattern in _WEIGHTS) and not (folder / file).exists():
+                _fetch(hub.hf_hub_url(name, file), folder / file)
+    except Exception as error:  # the hub client passes on whatever its HTTP library raises
+        cause = reason(error).splitlines()[0]
+        raise RadiosegError(
+            f"cannot download {name}: {cause} Check the name and the network."
+        ) from error
+    return folder
+
+
+def _fetch(url: str, target: Path) -> None:
+    """The hub's own downloader starts again from nothing once it has been interrupted."""
+    from filelock import FileLock
+    from huggingface_hub import get_hf_file_metadata
+    from huggingface_hub.file_download import http_get
+    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+    facts = get_hf_file_metadata(url)
+    part = target.with_name(f".{target.name}.part")
+    own_host = urlsplit(facts.location).netloc == urlsplit(url).netloc
+    with FileLock(f"{part}.lock"):
+        if target.exists():
+            return
+        with part.open("ab") as file:
+            headers = build_hf_headers(token=None if own_host else False)
+            http_get(
+                facts.location,
+                file,
+                resume_size=file.tell(),
+                headers=headers,
+                expected_size=facts.size,
+                displayed_filename=target.name,
+            )
+        with part.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if len(facts.etag or "") == len(digest) and facts.etag != digest:
+            part.unlink()
+            raise RadiosegError("it arrived damaged.")
+        part.rename(target)

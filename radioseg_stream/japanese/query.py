@@ -1,0 +1,171 @@
+"""The query language: words, "exact spellings", AND, OR, NOT and brackets."""
+
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.japanese.matching import Hit, Passage, Term
+from radioseg_stream.japanese.morae import fold, from_kana, is_kana
+from radioseg_stream.japanese.reading import Reader, clean
+
+LONGEST = 1000  # characters
+DEEPEST = 10  # brackets
+
+# The comma in 1,000 is part of the word.
+_TOKEN = re.compile(
+    r'["“”「]([^"“”「」]*)["“”」]|[(),、]|(?:[^\s(),、"“”「」]|(?<=\d),(?=\d{3}(?!\d)))+|\S'
+)
+_OPERATORS = {"AND": "AND", "OR": "OR", "NOT": "NOT", ",": "OR", "、": "OR", "|": "OR", "&": "AND"}
+_FOREIGN_SYNTAX = re.compile(r"^[-+!]\D|[*?|;]|&&")
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """A word of a query, with every term that counts as it."""
+
+    name: str
+    terms: tuple[Term, ...]
+
+    def find(self, passage: Passage) -> list[Hit]:
+        return sorted({hit for term in self.terms for hit in passage.find(term)})
+
+
+@dataclass(frozen=True)
+class Clause:
+    operator: Literal["AND", "OR", "NOT"]
+    parts: tuple["Clause | Keyword", ...]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    root: Clause | Keyword
+
+    @cached_property
+    def keywords(self) -> list[Keyword]:
+        return list(dict.fromkeys(keyword for keyword, _ in _leaves(self.root, True)))
+
+    @cached_property
+    def wanted(self) -> list[Keyword]:
+        """Those whose presence counts in its favour."""
+        return list(dict.fromkeys(keyword for keyword, good in _leaves(self.root, True) if good))
+
+    def holds(self, present: Callable[[Keyword], bool]) -> bool:
+        return _holds(self.root, present)
+
+    def hits(self, passages: Sequence[Passage]) -> list[list[Hit]] | None:
+        """Those in each passage of a story, or None if the story does not match."""
+        found = {word: [word.find(passage) for passage in passages] for word in self.keywords}
+        if not self.holds(lambda word: any(found[word])):
+            return None
+        return [
+            sorted({h for w in self.wanted for h in found[w][at]}) for at in range(len(passages))
+        ]
+
+
+def _leaves(node: Clause | Keyword, good: bool) -> Iterator[tuple[Keyword, bool]]:
+    if isinstance(node, Keyword):
+        yield node, good
+    else:
+        for part in node.parts:
+            yield from _leaves(part, good != (node.operator == "NOT"))
+
+
+def _holds(node: Clause | Keyword, present: Callable[[Keyword], bool]) -> bool:
+    if isinstance(node, Keyword):
+        return present(node)
+    results = (_holds(part, present) for part in node.parts)
+    return all(results) if node.operator == "AND" else any(results) == (node.operator == "OR")
+
+
+def parse_query(text: str, reader: Reader) -> Query:
+    """`reader` knows the user's own readings and aliases."""
+    try:
+        if len(text) > LONGEST:
+            raise ValueError(f"it is over the limit of {LONGEST:,} characters")
+        parser = _Parser(clean(text), reader)
+        root = parser.either(0)
+        if parser.tokens:
+            raise ValueError("a bracket is closed that was not opened")
+        if _holds(root, lambda _: False):
+            raise ValueError("NOT needs a word to look for before it, as in 地震 NOT 訓練")
+        if _is_impossible(root, ()):
+            raise ValueError("it asks for a word and rules it out")
+    except ValueError as error:
+        raise RadiosegError(f"the query {text[:60]!r} cannot be used: {error}") from None
+    return Query(text.strip(), root)
+
+
+def _is_impossible(node: Clause | Keyword, barred: Container[Term]) -> bool:
+    if isinstance(node, Keyword):
+        return node.terms[0] in barred
+    if node.operator != "AND":
+        return node.operator == "OR" and all(_is_impossible(part, barred) for part in node.parts)
+    denials = [p.parts[0] for p in node.parts if isinstance(p, Clause) and p.operator == "NOT"]
+    terms = {
+        term
+        for denial in denials
+        for word, _ in _leaves(denial, True)
+        if _holds(denial, word.__eq__)
+        for each in word.terms
+        for term in (each, Term(each.spelling))
+    }
+    return any(_is_impossible(part, terms) or _is_impossible(part, barred) for part in node.parts)
+
+
+class _Parser:
+    """NOT binds most tightly, then AND, which may be left out, then OR."""
+
+    def __init__(self, text: str, reader: Reader) -> None:
+        self.tokens, self._reader = list(_TOKEN.finditer(text))[::-1], reader
+
+    def _next(self) -> str:
+        token = self.tokens[-1][0] if self.tokens else ""
+        return _OPERATORS.get(token.upper(), token)
+
+    def either(self, depth: int) -> Clause | Keyword:
+        parts = [self._all(depth)]
+        while self._next() == "OR":
+            self.tokens.pop()
+            parts.append(self._all(depth))
+        return parts[0] if len(parts) == 1 else Clause("OR", tuple(parts))
+
+    def _all(self, depth: int) -> Clause | Keyword:
+        parts = [self._one(depth)]
+        while self._next() not in ("", "OR", ")"):
+            if self._next() == "AND":
+                self.tokens.pop()
+            parts.append(self._one(depth))
+        return parts[0] if len(parts) == 1 else Clause("AND", tuple(parts))
+
+    def _one(self, depth: int) -> Clause | Keyword:
+        kind = self._next()
+        if depth > DEEPEST:
+            raise ValueError(f"it is nested more than {DEEPEST} deep")
+        if kind in ("", "AND", "OR", ")"):
+            raise ValueError(f"a word is missing {f'before {kind}' if kind else 'at its end'}")
+        token = self.tokens.pop()
+        if kind == "NOT":
+            return Clause("NOT", (self._one(depth + 1),))
+        if kind == "(":
+            inner = self.either(depth + 1)
+            if self._next() != ")":
+                raise ValueError("a bracket is not closed")
+            self.tokens.pop()
+            return inner
+        if token[1] is not None:
+            return Keyword(token[1], (Term(self._term(token[1]).spelling),))
+        if kind in '"“”「」':
+            raise ValueError("a quotation mark is not closed")
+        if _FOREIGN_SYNTAX.search(kind):
+            raise ValueError(f"{kind} is not a word; use AND, OR and NOT, or put it in quotes")
+        return Keyword(kind, tuple(map(self._term, self._reader.aliases(kind))))
+
+    def _term(self, word: str) -> Term:
+        if not any(map(str.isalnum, word)):
+            raise ValueError(f"{word!r} has no letters, and so no reading")
+        passage = Passage(word, self._reader.read(word), False)
+        return Term(passage.plain, fold(from_kana(word)) if is_kana(word) else passage.morae)

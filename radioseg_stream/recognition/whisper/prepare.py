@@ -1,0 +1,118 @@
+"""Makes a checkpoint ready for the fitted runner."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from scipy.signal import resample_poly
+from scipy.special import softmax
+
+from radioseg_stream.recognition.whisper.checkpoint import Checkpoint
+from radioseg_stream.recognition.whisper.fitted import (
+    FACTS_FILE,
+    REST_FILE,
+    FittedRunner,
+    Memory,
+    in_silence,
+)
+from radioseg_stream.recognition.whisper.network import write_network
+from radioseg_stream.recognition.whisper.runner import (
+    FULL_WINDOW,
+    HEAD,
+    Table,
+    features_of,
+    most_tokens,
+)
+from radioseg_stream.recognition.whisper.tokens import END
+from radioseg_stream.units import Samples
+
+_PROBE = (  # about 11 s when it is voiced; any sentences would do
+    "けさ六時ごろ、東北地方で強い地震があり、宮城県で震度五弱の揺れを観測しました。"
+    "日本銀行は、きょうの会合で、政策金利を引き上げることを決めました。"
+)
+_REST_FROM = 750  # the frame from which the probe's window is surely silent
+_ENCODER_SAMPLE, _DECODER_SAMPLE = 64, 128  # frames of the rest, for each head
+_EVEN_SHARE = 0.2  # of the sample is drawn evenly, for the frames that other speech looks at
+
+
+def prepare(checkpoint: Path, folder: Path) -> None:
+    model = Checkpoint(checkpoint)
+    config, kept = model.config, model.japanese_tokens()
+    tokens = [model.tokenizer.id_to_token(number) or "<||>" for number in kept]
+    depth, heads = config["decoder_layers"], config["decoder_attention_heads"]
+    unwanted = set(config.get("suppress_tokens") or ())
+    facts = {
+        "bands": config["num_mel_bins"],
+        "heads": heads,
+        "encoder_layers": config["encoder_layers"],
+        "decoder_layers": depth,
+        "tokens": tokens,
+        "suppressed": [
+            at
+            for at, (number, token) in enumerate(zip(kept, tokens, strict=True))
+            if token != END and (number in unwanted or token.startswith("<|"))
+        ],
+        # The heads that follow the speech. Where they are not named, the later half is searched.
+        "aligning": [pair for pair in config.get("alignment_heads", ()) if pair[0] < depth]
+        or [(layer, head) for layer in range(depth // 2, depth) for head in range(heads)],
+    }
+    write_network(model, kept, folder)
+    (folder / FACTS_FILE).write_text(json.dumps(facts), encoding="ascii")
+    shapes = ((HEAD, 0), (0, HEAD), (1, 0))
+    _save_rest(folder, [], [Memory(*(np.zeros((1, heads, *s), "f4") for s in shapes))] * depth)
+    _save_rest(folder, *_rest_of(FittedRunner(folder), _voiced_probe()))
+
+
+def _save_rest(folder: Path, encoder: list[Table], decoder: list[Memory]) -> None:
+    tables = dict(zip(Memory._fields, map(np.array, zip(*decoder, strict=True)), strict=True))
+    np.savez(folder / REST_FILE, allow_pickle=False, encoder=np.array(encoder), **tables)
+
+
+def _voiced_probe() -> Samples:
+    import pyopenjtalk
+
+    samples = resample_poly(pyopenjtalk.tts(_PROBE, speed=1.25, use_vanilla=True)[0], 1, 3)
+    return np.asarray(samples / np.abs(samples).max() / 2, np.float32)
+
+
+def _rest_of(runner: FittedRunner, probe: Samples) -> tuple[list[Table], list[Memory]]:
+    """Hear the probe in a full window, and note where in the silence each head looks."""
+    features = features_of(probe, runner.bands)
+    (x,) = runner.stem.run(None, {"features": in_silence(features, FULL_WINDOW)})
+    nothing, rest = np.zeros((1, 0, x.shape[2] // HEAD * (HEAD + 1)), np.float32), []
+    for layer in runner.layers:
+        x, *parts = layer.run(None, {"x": x, "keys": nothing, "values": nothing})
+        queries, keys, values = (
+            p.reshape(1, FULL_WINDOW, -1, HEAD + 1).swapaxes(1, 2) for p in parts
+        )
+        keys = keys.swapaxes(2, 3)
+        looks = softmax(queries[0, :, : features.shape[1] // 2] @ keys[0], axis=2).sum(axis=1)
+        keys, values, bias = _sampled(keys, values, looks, _ENCODER_SAMPLE)
+        keys[:, :, HEAD:] = bias
+        by_frame = np.stack([keys.swapaxes(2, 3), values]).swapaxes(2, 3)
+        rest.append(by_frame.reshape(2, 1, _ENCODER_SAMPLE, -1))
+    encoded = runner.bridge.run(None, {"x": x})
+    totals = [np.zeros(1, np.float32)] * (len(encoded) // 2)
+
+    def watch(outputs: dict[str, Table]) -> None:
+        totals[:] = [total + outputs[f"a{n}"][0].sum(axis=1) for n, total in enumerate(totals)]
+
+    runner.decode([list(encoded)], [most_tokens(probe)], 1, watch)
+    layers = zip(encoded[::2], encoded[1::2], totals, strict=True)
+    return rest, [_sampled(*layer, _DECODER_SAMPLE) for layer in layers]
+
+
+def _sampled(keys: Table, values: Table, looks: Table, count: int) -> Memory:
+    """By importance sampling, so that attention to the sample adds up as to the whole."""
+    silent = looks[:, _REST_FROM:].astype(np.float64) + 1e-30
+    shares = silent / silent.sum(axis=1, keepdims=True)
+    chances = (1 - _EVEN_SHARE) * shares + _EVEN_SHARE / shares.shape[1]
+    marks = (np.arange(count) + 0.5) / count
+    chosen = np.stack([np.searchsorted(row, marks) for row in chances.cumsum(axis=1)])
+    bias = -np.log(count * np.take_along_axis(chances, chosen, 1))
+    frames = (chosen + _REST_FROM)[None]
+    return Memory(
+        np.take_along_axis(keys, frames[:, :, None, :], 3),
+        np.take_along_axis(values, frames[..., None], 2),
+        bias[None, :, None].astype(np.float32),
+    )
