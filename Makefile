@@ -17,7 +17,8 @@ lint: .venv/.dev
 
 # make model CORPUS=wikinews-ja.jsonl
 model: .venv/.product
-	$(BIN)/radioseg train $(CORPUS) --from-scratch --overwrite --out radioseg_stream/data/default.model
+	$(BIN)/python tools/build_model.py $(CORPUS)
+	$(BIN)/python tools/train_sense.py $(CORPUS)
 
 schema: .venv/.product
 	$(BIN)/python -c "import json; from radioseg_stream.events import schema; \

@@ -5,13 +5,13 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from pathlib import Path
 
-from radioseg_stream import Engine, UnitEvent, replay, to_json
+from radioseg_stream import Engine, GapEvent, UnitEvent, replay, to_json
 from radioseg_stream.formats.labels import read_labels
 from radioseg_stream.formats.saved_events import read_events
 from radioseg_stream.stories.segmenter import Segmenter
 from radioseg_stream.stories.tracker import StoryTracker
 from radioseg_stream.stories.watch import Watcher
-from radioseg_stream.units import Unit
+from radioseg_stream.units import Loss, Unit
 
 TRANSCRIPTS = Path(__file__).parent.parent / "build" / "transcripts"  # delete to recognise again
 
@@ -21,6 +21,7 @@ class Bulletin:
     engine: Engine
     units: list
     stories: list
+    name: str = ""
 
     def story_of(self, unit):
         return bisect_right([story.start for story in self.stories], (unit.start + unit.end) / 2)
@@ -37,7 +38,7 @@ def load_set(folder, engine):
     bulletins = []
     for labels in sorted(folder.glob("*.labels")):
         (source,) = set(folder.glob(f"{labels.stem}.*")) - {labels}
-        saved = TRANSCRIPTS / f"{source.name}.jsonl"
+        saved = TRANSCRIPTS / f"{source.stem}.jsonl"
         if source.suffix == ".jsonl":
             events = asyncio.run(_events(source, engine))
         else:
@@ -46,11 +47,13 @@ def load_set(folder, engine):
                 saved.write_text("\n".join(map(to_json, asyncio.run(_events(source, engine)))))
             events = list(read_events(saved))
         units = [
-            Unit(e.start, e.end, () if e.text else tuple(e.phonemes.split()), e.text)
+            Loss(e.start, e.end, e.reason)
+            if isinstance(e, GapEvent)
+            else Unit(e.start, e.end, () if e.text else tuple(e.phonemes.split()), e.text)
             for e in events
-            if isinstance(e, UnitEvent)
+            if isinstance(e, UnitEvent | GapEvent)
         ]
-        bulletins.append(Bulletin(engine, units, read_labels(labels)))
+        bulletins.append(Bulletin(engine, units, read_labels(labels), labels.stem))
     return bulletins
 
 

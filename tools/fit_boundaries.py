@@ -2,9 +2,9 @@
 
     python tools/fit_boundaries.py EVAL --five FIVE_TOPIC_MODEL [--write]
 
-EVAL holds the folders text/, phonemes/ and radio/. Each fold leaves out a fifth of every set, so
-one radio bulletin at a time. The bulletins are also varied, to show the model what the sets lack:
-misheard phonemes, stories of one or two sentences, and text cut at every comma or
+EVAL holds the folders text/, phonemes/, radio/, tv/ and podcasts/. Each fold leaves out a fifth of
+every set, and of the podcasts one whole show. The bulletins are also varied, to show the model what
+the sets lack: misheard phonemes, stories of one or two sentences, and text cut at every comma or
 only at sentence ends.
 """
 
@@ -20,18 +20,22 @@ import numpy as np
 from bulletins import Bulletin, load_set, segment
 from corrupt_phonemes import corrupt
 from scipy.optimize import minimize
+from scipy.special import logit
+from written import filled, kinds
 
 from radioseg_stream import Engine, Settings
 from radioseg_stream.evaluation.stories import Evaluation
 from radioseg_stream.formats.labels import Reference
-from radioseg_stream.japanese.phrases import is_frame
+from radioseg_stream.japanese.reading import Kind, read
 from radioseg_stream.stories.belief import WEIGHT_NAMES, WEIGHTS_FILE, Belief, shipped_weights
 from radioseg_stream.stories.features import FEATURES, WINDOW, FeatureStream
+from radioseg_stream.stories.programme import Programme
 from radioseg_stream.topics.scorer import score
 from radioseg_stream.units import Unit
 
 FOLDS = 5
 RIDGE = 0.3
+SHOWS = ("briefs", "trade", "deep")
 
 
 def misheard(bulletin, generator):
@@ -69,6 +73,26 @@ def with_brief_stories(bulletin, generator):
     return rebuilt(bulletin, [[u for sentence in story for u in sentence] for story in kept])
 
 
+def as_a_digest(bulletin, generator):
+    """Each story as its lead and perhaps one more sentence, the way daily podcasts have them."""
+    stories = []
+    for lead, *others in sentences_of(bulletin):
+        opener = generator.choice(["また、", "さらに、", "そして、", "一方、", *[""] * 8])
+        words = read("".join(unit.text for unit in lead))
+        nouns = [word.spelling for word in words if word.kind >= Kind.NOUN] + [
+            "地域",
+            "安定",
+            "生活",
+            "対応",
+        ]
+        remark = filled(generator.choice(kinds()["remark"]), {"X": nouns, "P": nouns}, generator)
+        second = [[Unit(0, len(remark) / 6.5, text=remark)]] * 3 + others[-1:] + others[:1] + [[]]
+        stories.append(
+            [replace(lead[0], text=opener + lead[0].text), *lead[1:], *generator.choice(second)]
+        )
+    return rebuilt(bulletin, stories)
+
+
 def in_sentences(bulletin):
     def whole(units):
         return Unit(units[0].start, units[-1].end, text="".join(unit.text for unit in units))
@@ -93,23 +117,42 @@ def retimed(bulletin, **timing):
 
 
 def examples(bulletin):
-    """Each unit's features and cues to an ending, and how many units ago its story really began."""
+    """For each stretch between asides: each unit's features and cues to an ending, and how many
+    units ago its story really began.
+    """
     vocabulary, belief = bulletin.engine.vocabulary, Belief(shipped_weights())
-    run, brevities, lags, previous, morae = [], [], [], None, 0
+    programme, stream, stretches, last = Programme(), FeatureStream(vocabulary), [[]], None
     for unit in bulletin.units:
-        scored = score(unit, vocabulary, previous and unit.start - previous.end)
-        inside = bulletin.stories[0].start < unit.end and unit.start < bulletin.stories[-1].end
-        if scored.morae and inside and not is_frame(scored.folded):
-            goes_on = previous and bulletin.story_of(previous) == bulletin.story_of(unit)
-            lags.append(min(WINDOW, lags[-1] + 1) if goes_on else 0)
-            run.append(scored)
+        if (
+            isinstance(unit, Unit)
+            and (scored := score(unit, vocabulary, last and unit.start - last)).morae
+        ):
+            part = programme.feed(scored)
+            if part.is_aside:
+                del stretches[-1][max(0, len(stretches[-1]) - part.earlier) :]
+                stretches.append([])
+            elif any(s.start < (unit.start + unit.end) / 2 < s.end for s in bulletin.stories):
+                stretches[-1].append(part)
+        last = unit.end if isinstance(unit, Unit) else None
+    for parts in filter(None, stretches):
+        brevities, lags, morae = [], [], 0
+        stories = [bulletin.story_of(part.scored.unit) for part in parts]
+        for part, story, before in zip(parts, stories, [None, *stories], strict=False):
+            lags.append(min(WINDOW, lags[-1] + 1) if story == before else 0)
             brevities.append([belief.brevity])
-            if previous and not goes_on:
+            if before not in (None, story):
                 belief.story_ended(morae)
-            previous, morae = unit, len(scored.morae) + (morae if goes_on else 0)
-    features, shortness, _, _ = FeatureStream(vocabulary).feed(run)
-    endings = np.broadcast_arrays(brevities, shortness, shortness * brevities)
-    return features, np.stack(endings, axis=-1), np.array(lags)
+            morae = len(part.scored.morae) + (morae if story == before else 0)
+        belief.story_ended(morae)
+        stream.restart()
+        features, shortness, _, _ = stream.feed(parts)
+        endings = np.broadcast_arrays(brevities, shortness, shortness * brevities)
+        yield features, np.stack(endings, axis=-1), np.array(lags)
+
+
+def fold_of(bulletin, index):
+    show = bulletin.name.partition("-")[0]
+    return SHOWS.index(show) if show in SHOWS else index % FOLDS
 
 
 def stacked(cases):
@@ -162,8 +205,17 @@ def fit(cases, start):
 def cross_validated(bulletins, by_fold, patience):
     evaluation = Evaluation()
     for index, bulletin in enumerate(bulletins):
-        evaluation.add(bulletin.stories, segment(bulletin, by_fold[index % FOLDS], patience))
+        evaluation.add(
+            bulletin.stories, segment(bulletin, by_fold[fold_of(bulletin, index)], patience)
+        )
     return evaluation
+
+
+def calibration(verdicts):
+    chances, right = np.array(verdicts).T
+    odds = logit(chances.clip(1e-3, 1 - 1e-3))
+    cost = lambda line: np.logaddexp(0, (1 - 2 * right) * (line[0] * odds + line[1])).sum()  # noqa: E731
+    return minimize(cost, [1, 0]).x.round(2)
 
 
 def main(folder, five, write, quick):
@@ -172,6 +224,8 @@ def main(folder, five, write, quick):
     text, phonemes = load_set(folder / "text", eight), load_set(folder / "phonemes", five)
     sets = {
         "radio": (load_set(folder / "radio", eight), 3.0),
+        "tv": (load_set(folder / "tv", eight), 3.0),
+        "podcasts": (load_set(folder / "podcasts", eight), 5.0),
         "text": (text, 1.0),
         "phonemes": (phonemes, 1.0),
         "phonemes, 10% errors": ([misheard(each, generator) for each in phonemes], 1.0),
@@ -180,12 +234,14 @@ def main(folder, five, write, quick):
             [in_clauses(with_brief_stories(b, generator)) for b in text],
             0.5,
         ),
+        "text, as a digest": ([as_a_digest(each, generator) for each in text], 0.7),
         "text, whole sentences": ([in_sentences(each) for each in text], 0.5),
     }
     cases = [
-        (index % FOLDS, examples(bulletin), weight)
+        (fold_of(bulletin, index), stretch, weight)
         for bulletins, weight in sets.values()
         for index, bulletin in enumerate(bulletins)
+        for stretch in examples(bulletin)
     ]
     weights = fit([case[1:] for case in cases], np.zeros(len(WEIGHT_NAMES)))
     by_fold = [fit([c[1:] for c in cases if c[0] != fold], weights) for fold in range(FOLDS)]
@@ -205,13 +261,14 @@ def main(folder, five, write, quick):
     for name, bulletins in reported.items():
         evaluation = cross_validated(bulletins, by_fold, patience)
         print(name, json.dumps(evaluation.figures()))
-        verdicts += evaluation.verdicts if name in list(sets)[:4] else []
-    for other in () if quick else (0, 10, 40):
+        verdicts += evaluation.verdicts if name in list(sets)[:6] else []
+    for other in () if quick else (0, 10, 25, 40):
         figures = {
-            n: cross_validated(reported[n], by_fold, other).figures() for n in list(sets)[:4]
+            n: cross_validated(reported[n], by_fold, other).figures() for n in list(sets)[:6]
         }
         print(f"patience {other}:", {n: (f["f1"], f["delay_median"]) for n, f in figures.items()})
-    for low, high in ((0.5, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01)):
+    print("calibration, on top of the present one:", calibration(verdicts))
+    for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01)):
         band = np.array([verdict for verdict in verdicts if low <= verdict[0] < high])
         print(
             f"confidence from {low}: {len(band)} boundaries, mean and right", band.mean(0).round(3)

@@ -64,7 +64,7 @@ def train(
         if word.topic and word.topic not in sizes:
             raise RadiosegError(f"{words}: {word.spelling} names the unknown topic {word.topic}")
     articles += read_unlabelled(unlabelled, encoding) if unlabelled else []
-    base = None if from_scratch else load_model().language
+    base = None if from_scratch else load_model()
     training.train(_with_progress(articles), base, user_words=user_words, expand=expand).save(
         out, overwrite=overwrite
     )

@@ -32,12 +32,11 @@ def unfinished(journal: Journal, station: str, vocabulary: Vocabulary) -> list[E
         assert isinstance(boundary, BoundaryEvent)
         # The story's first units were sent before the boundary was decided.
         later = journal.latest(station, "unit", _MOST_UNITS, after=boundary.seq)
-        summary = Summary(vocabulary)
+        summary = Summary(vocabulary, boundary.time)
         for unit in journal.latest(station, "unit", len(later) + 3 * WINDOW):
             if isinstance(unit, UnitEvent) and unit.start >= boundary.time:
                 heard = Unit(unit.start, unit.end, tuple(unit.phonemes.split()), unit.text)
                 summary.add(score(heard, vocabulary))
-        summary.start, summary.end = boundary.time, max(summary.end, boundary.time)
         name = boundary.story or story_id(f"{journal.stream}/{boundary.seq}", boundary.time)
         events.append(replace(summary.event(summary.topic()), id=name))
     for silence in journal.latest(

@@ -35,13 +35,16 @@ SPOKEN_FORMS = (
 SENTENCE_END = re.compile(
     _any("ました ます です でした ません ください でしょう ましょう") + _any("か ね よ よね") + "?$"
 )
+REPORTS = re.compile(_any("た ます です ません ている") + "$")
 PAST = re.compile(_any("ました") + "$")
-CONNECTIVE = re.compile(
+REFERS_BACK = re.compile(
     _any(
-        "また その この これ それ そして いっぽう さらに しかし ただ こうした そこで なお おなじ "
-        "ところが いずれも ぐたいてきに なかでも あわせて とくに ほか"
+        "その この これ それ しかし ただ こうした そこで なお おなじ ところが いずれも "
+        "ぐたいてきに なかでも あわせて とくに ほか"
     )
 )
+NUMBERED = re.compile(".{1,3}" + _any("つめ ほんめ ぽんめ ぼんめ けんめ ばんめ"))
+ADDS = re.compile(_any("また そして いっぽう さらに"))  # to a story, or to a run of brief ones
 QUOTE = re.compile(_any("とはなして とのべ ですと ますと") + f"(?<!{_any('よりますと')})")
 TIME_OF_DAY = re.compile(_any("ごぜん ごご けさ") + "..?.?.?ジ")
 ATTRIBUTION = re.compile(_any("によりますと によると"))
@@ -52,49 +55,28 @@ WRAP_UP = re.compile(
     )
     + "$"
 )
-HEARSAY = re.compile(_any("とゆうことです ということです") + "$")
-NEXT_ITEM = re.compile(
-    _any("でわ さて") + "?" + _any("つぎのにゅーす つづいてのにゅーす つぎわ つづいてわ かわって")
+# A comment on what a story means or may lead to, with which a brief item often ends.
+REMARK = re.compile(
+    _any(
+        "ちゅうもく かんしん けねん きたい しんぱい かだい しょうてん ねらい じゅうよう "
+        "じゅうし もとめられ とわれ きゅうむ たかまって つよまって ふとうめい うごきです "
+        "かたちです いっぽです いっかん ためのもの そちです そちと つづいています なりそうです"
+    )
+    + ".{0,10}$"
 )
+HEARSAY = re.compile(_any("とゆうことです ということです") + "$")
+MOVES_ON = re.compile(
+    _any("でわ さて") + "?" + _any("つぎに つぎわ つづいて かわって さいごに さいごわ")
+)
+# It moves on and names something, and has no verb to say what happened.
+NAMES_ITEM = re.compile(f"{MOVES_ON.pattern}.+(?<!{_any('こと')})(?<!{_any('そう')}){_any('です')}")
+PERSONAL = re.compile(_any("わたし ぼくわ おれわ おれも おれら あなた とおもいます でしょうか"))
 SMALL_TALK = re.compile(
     _any(
         "わたし ぼくわ ぼくも あなた ですよ ですね ますよ ますね ましたね ましたよ ですか ますか "
         "ませんか んですけど だけど なんか ちょっと やっぱり じゃない ありがとう そうそう だよね"
     )
 )
-
-_DIGIT = _any(
-    "れい ぜろ いち いっ に さん よん よ ご ろく ろっ なな しち はち はっ きゅう く "
-    "じゅう じゅっ じっ"
-)
-_CLOCK = (
-    f"(?:{_any('ごぜん ごご あさ よる')}?{_DIGIT}+{_any('じ')}"
-    f"(?:{_any('はん')}|{_DIGIT}+{_any('ふん ぷん')})?|{_any('しょうご')})"
-)
-_NEWS = _any("にゅーす")
-_NHK = _any("えぬえいちけい えぬえっちけい")
-_THIS_HOUR = f"(?:{_CLOCK}ノ|{_any('このじかんの ここまで いじょう')})"
-_TELL = _any("おつたえ") + _any("いたします します")
-_TOLD = _any("おつたえ") + _any("いたしました しました")
-# A unit that holds one of these, and little else, frames the bulletin.
-FRAME = re.compile(
-    "|".join(
-        (
-            f"{_THIS_HOUR}*{_NHK}?{_any('らじお')}?{_NEWS}"
-            f"(?:{_any('です でした おおわります のじかんです')}|オ?{_TELL}|オ?{_TOLD})",
-            f"(?:{_THIS_HOUR}+{_NHK}?|{_NHK}){_NEWS}",
-            _TOLD,
-            f"(?:{_any('じこくわ')}{_any('まもなく')}?|{_any('まもなく')}){_CLOCK}",
-            f"^{_CLOCK}{_any('になりました になります です おまわりました おすぎました')}",
-            _any("おはようございます こんにちわ こんにちは こんばんわ こんばんは さようなら"),
-            _NHK + _any("らじおだいいち らじお えふえむ です"),
-        )
-    )
-)
-_FRAME_SLACK = 9  # morae left over, enough for an announcer's name
-
-_LONGEST_FRAME, _LONGEST_ANNOUNCEMENT = 80, 20  # morae
-_FRAME_SHARE = 1.2  # what is left over may be this many times as long as the set phrases
 
 _ENDINGS = [
     ending.split()
@@ -103,20 +85,6 @@ _ENDINGS = [
         *("o d e s u", "N d e s u", "i d e s u"),
     )
 ]
-
-
-def only_announces(folded: str) -> bool:
-    """Whether a unit says that the next story follows, and nothing of the story."""
-    return len(folded) < _LONGEST_ANNOUNCEMENT and NEXT_ITEM.match(folded) is not None
-
-
-def is_frame(folded: str) -> bool:
-    """Whether a unit is part of an opening or sign-off, such as 5時のニュースです."""
-    if len(folded) > _LONGEST_FRAME or NEXT_ITEM.match(folded):
-        return False
-    rest, found = FRAME.subn("", folded)
-    allowed = min(_FRAME_SLACK * found, _FRAME_SHARE * (len(folded) - len(rest)))
-    return found > 0 and len(rest) <= allowed
 
 
 @lru_cache(maxsize=1 << 12)

@@ -2,9 +2,7 @@
 
 from radioseg_stream.japanese.sentences import ends_politely, has_stop
 from radioseg_stream.recognition.scheduler import Request
-from radioseg_stream.units import Loss, Mark, Unit
-
-UNCLEAR = "speech that could not be made out"
+from radioseg_stream.units import UNCLEAR, Loss, Mark, Unit
 
 _LONGEST = 25.0  # seconds after which a unit ends with its piece, whatever was said
 # A long sentence is cut at a comma, so that a new story is noticed before its first sentence ends.

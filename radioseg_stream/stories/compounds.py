@@ -14,7 +14,10 @@ _PART_BONUS, _MOST_PARTS = 0.5, 3  # in rarity, for each noun: a compound says m
 # A word decoded from morae is trusted up to this cost, in nats, and this much more for each mora.
 _TRUSTED_COST, _TRUSTED_PER_MORA = 4.5, 2.2
 _NOUNS = frozenset((Kind.SUFFIX, Kind.NOUN, Kind.NAME))
-_DATE = re.compile(
+# Times, amounts, and the words with which a programme speaks of itself.
+_NO_SUBJECT = re.compile(
+    r"[〇一二三四五六七八九十百千\d]+[年月日時分円人本つ度]|.曜日?$|あす|あさって|おととし|明日|本日|今[日朝]|(さん|氏|たち|ら|ごろ|頃|以[上下降])$|"
+    r"(話題|お?伝え|お?届け|ニュース|トピック|情報|注目|動き|最新|最後|一方|お?話|一言|発表|予定|見込み|可能性|必要|関係|影響)$|"
     r"午[前後]|[今先来去昨][年月週日]|今[夜朝回後]|現在|けさ|きょう|きのう|ことし|昨夜|(あと|後|際|中|うち|前)$"
 )
 
@@ -45,7 +48,7 @@ def _nouns(scored: ScoredUnit, vocabulary: Vocabulary) -> list[_Noun | None]:
     if scored.written:
         return [
             (reading, spelling, vocabulary.lexicon.number(reading), kind)
-            if kind in _NOUNS and reading and not _DATE.match(spelling)
+            if kind in _NOUNS and reading and not _NO_SUBJECT.match(spelling)
             else None
             for spelling, reading, kind in scored.written
         ]
@@ -56,7 +59,7 @@ def _nouns(scored: ScoredUnit, vocabulary: Vocabulary) -> list[_Noun | None]:
         if word != UNKNOWN
         and kinds[word] in _NOUNS
         and costs[word] < _TRUSTED_COST + _TRUSTED_PER_MORA * (end - start)
-        and not _DATE.match(spellings[word])
+        and not _NO_SUBJECT.match(spellings[word])
         else None
         for start, end, word in scored.spans
     ]

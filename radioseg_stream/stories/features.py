@@ -9,6 +9,7 @@ order however many come together, so the results are the same to the last bit.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,11 @@ from numpy.typing import NDArray
 from radioseg_stream.japanese import phrases
 from radioseg_stream.japanese.reading import Kind
 from radioseg_stream.stories.pauses import PauseGauge
+from radioseg_stream.stories.programme import Part
 from radioseg_stream.topics import grams, scorer
 from radioseg_stream.topics.lexicon import UNKNOWN
 from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.sense import DIMENSIONS
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 WINDOW = 20  # units
@@ -31,20 +34,39 @@ _SHORT_STORY = 150  # morae over which a story's shortness falls by a factor of 
 _LEAD_WORDS = 3  # nats of lead-like words in a usual lead
 _LEAST_AGE, _LEAST_AGREEMENT = 0.1, 1e-3  # floors under two logarithms
 _SOME_OVERLAP = 0.7  # about one rare run of morae in common
+_MOST_CHATTER, _CHATTER_SHARPNESS = 0.35, 8  # the share of talk and adverts that news can hold
+_NEAR = np.minimum(np.arange(WINDOW), 1)  # the last two units, or the one, of each story
+_USUAL_REMARKS, _REMARK_MEMORY = 0.2, 8  # a share, and the sentences over which it is taken
 _VERB, _ENDING = 14, 6  # the last morae, in which a closing verb and its polite ending lie
 
 _COHESION = (
     *("shared_words", "shared_morae", "shared_words_by_age", "shared_morae_by_age"),
     *("unit_length", "story_length", "both_lengths", "similar_meaning", "same_topic"),
-    "any_shared_morae",
+    *("any_shared_morae", "same_sense", "near_sense", "sense_by_age"),
 )
 _IN_LEAD = (
     *("lead_words", "lead_attributes", "lead_quotes", "lead_gives_time", "lead_numbers"),
     *("lead_length", "lead_wraps_up", "lead_past", "lead_is_news"),
+    *("lead_role", "lead_is_talk"),
 )
 _AT_BOUNDARY = (
-    *("boundary", "after_sentence", "after_misheard_ending", "after_wrap_up", "connective"),
-    *("first_word", "first_unit_length", "long_pause", "pauses_tell"),
+    *(
+        "boundary",
+        "after_sentence",
+        "after_misheard_ending",
+        "after_wrap_up",
+        "refers_back",
+        "adds",
+    ),
+    *(
+        "first_word",
+        "first_unit_length",
+        "long_pause",
+        "pauses_tell",
+        "after_remark",
+        "remarks_often",
+    ),
+    "remark_among_many",
 )
 FEATURES = (*_COHESION, *_IN_LEAD, *_AT_BOUNDARY)
 _LEAD_COLUMNS = slice(len(_COHESION), len(_COHESION) + len(_IN_LEAD))
@@ -67,52 +89,62 @@ class FeatureStream:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._pauses = PauseGauge()
+        self._remarks = _USUAL_REMARKS  # their share of the sentences, which tells a digest
         self.restart()
 
     def restart(self) -> None:
-        """Forget the units so far, but not the announcer's pauses."""
+        """Forget the units so far, but not the announcer's habits."""
         vocabulary = self._vocabulary
         self._recent: list[ScoredUnit] = []
         columns = scorer.TALLY_SUMS + len(vocabulary.topics)
         self._recent_tallies = np.zeros((WINDOW + 1, columns), np.float32)
         self._recent_meanings = np.zeros((WINDOW + 1, vocabulary.vectors.shape[1]), np.float32)
+        self._recent_senses = np.zeros((WINDOW + 1, DIMENSIONS + 1), np.float32)  # and chatter
         self._into_sentence = 0  # units since a sentence ended
 
-    def feed(self, units: list[ScoredUnit]) -> Evidence:
-        vocabulary = self._vocabulary
+    def feed(self, parts: Sequence[Part]) -> Evidence:
+        vocabulary, units = self._vocabulary, [part.scored for part in parts]
         meanings = [np.add.reduce(vocabulary.vectors.take(unit.content, 0)) for unit in units]
         tallies = [unit.tally for unit in units]
         self._recent_meanings, story_meanings = _running_sums(self._recent_meanings, meanings)
         self._recent_tallies, story_tallies = _running_sums(self._recent_tallies, tallies)
         topics, news = scorer.judge(story_tallies)
         story_morae = scorer.length(story_tallies[:-1])
+        senses = [
+            np.append(p.scored.meaning, np.float32(p.chatter * len(p.scored.morae))) for p in parts
+        ]
+        self._recent_senses, story_senses = _running_sums(self._recent_senses, senses)
+        chatter = story_senses[..., -1] / (scorer.length(story_tallies) + 1)
+        news *= 0.5 + 0.5 * np.tanh(_CHATTER_SHARPNESS * (_MOST_CHATTER - chatter))
+        sense = _cosines(story_senses[..., :-1])
 
         sizes = [math.sqrt(min(len(unit.morae), _LONG_UNIT) / _USUAL_UNIT) for unit in units]
         size = np.array(sizes, np.float32)[:, None]
         age = np.log(story_morae[:, :-1] / _USUAL_STORY + _LEAST_AGE)
         words, morae = self._overlaps(units)
-        meaning, earlier = story_meanings[1:, :1], story_meanings[:-1, :-1]
-        norms = np.sqrt(np.vecdot(earlier, earlier) * np.vecdot(meaning, meaning))
-        similar = np.vecdot(earlier, meaning) / (norms + 1e-6)
+        similar = _cosines(story_meanings)
         agreement = np.vecdot(topics[:-1, :-1], topics[1:, :1]) * len(vocabulary.topics)
         cohesion = (
             *(words, morae, words * age, morae * age, size, age, size * age, size * similar),
             *(np.log(agreement + _LEAST_AGREEMENT), np.minimum(morae, _SOME_OVERLAP)),
+            *(size * sense, size * sense[:, _NEAR], size * sense * age),
         )
         features = np.zeros((len(units), WINDOW + 1, len(FEATURES)), np.float32)
         for column, values in enumerate(cohesion):
             features[:, 1:, column] = values
-        for at, unit in enumerate(units):
+        shortness = np.exp(story_morae / -_SHORT_STORY)
+        for at, (unit, part) in enumerate(zip(units, parts, strict=True)):
             in_lead = slice(self._into_sentence + 1)  # where it is in the story's first sentence
             cues = self._lead_cues(unit, sizes[at], news.item(at + 1, 0))
-            features[at, in_lead, _LEAD_COLUMNS] = cues
+            features[at, in_lead, _LEAD_COLUMNS] = (*cues, part.leads / _LEAD_WORDS, part.chatter)
             self._into_sentence = 0 if unit.ends_sentence else self._into_sentence + 1
             if self._recent:
+                shortness[at] *= 1 - _is_remark(self._recent[-1]) / 2  # it may end even so
                 cues = self._boundary_cues(self._recent[-1], unit, sizes[at])
                 features[at, 0, _LEAD_COLUMNS.stop :] = cues
             self._recent.append(unit)
         del self._recent[:-WINDOW]
-        return Evidence(features, np.exp(story_morae / -_SHORT_STORY), topics[1:], news[1:])
+        return Evidence(features, shortness, topics[1:], news[1:])
 
     def _overlaps(self, new: list[ScoredUnit]) -> tuple[Table, Table]:
         """In words, and in runs of morae."""
@@ -145,17 +177,34 @@ class FeatureStream:
     def _boundary_cues(
         self, previous: ScoredUnit, scored: ScoredUnit, size: float
     ) -> tuple[float, ...]:
-        first = scored.spans[0][2]
+        adds = phrases.ADDS.match(scored.folded)
+        remark = _is_remark(previous)
+        if previous.ends_sentence:
+            self._remarks += (remark - self._remarks) / _REMARK_MEMORY
+        first = UNKNOWN if adds else scored.spans[0][2]
         return (
             1.0,
             previous.ends_sentence,
             0.0 if previous.ends_sentence else phrases.ending_likeness(previous.folded[-_ENDING:]),
             bool(phrases.WRAP_UP.search(previous.folded[-_VERB:])),
-            bool(phrases.CONNECTIVE.match(scored.folded)),
+            bool(phrases.REFERS_BACK.match(scored.folded)),
+            bool(adds),
             0.0 if first == UNKNOWN else self._vocabulary.first_word_odds[first],
             size,
             *self._pauses.feed(scored.pause, previous.ends_sentence),
+            *(remark, self._remarks, remark * self._remarks),
         )
+
+
+def _is_remark(scored: ScoredUnit) -> bool:
+    return scored.ends_sentence and phrases.REMARK.search(scored.folded[-2 * _VERB :]) is not None
+
+
+def _cosines(sums: Table) -> Table:
+    """Of each new unit with the 1, 2, ... WINDOW units before it, given running sums."""
+    own, earlier = sums[1:, :1], sums[:-1, :-1]
+    norms = np.sqrt(np.vecdot(earlier, earlier) * np.vecdot(own, own))
+    return np.asarray(np.vecdot(earlier, own) / (norms + 1e-6))
 
 
 def _running_sums(recent: Table, new: list[Table]) -> tuple[Table, Table]:

@@ -45,7 +45,7 @@ class PaperTracker:
                 confidence=round(float(similarities[best] / similarities.sum()), 3),
             )
             events += [*self.close(scored.unit.end), boundary]
-            self._story, self._topic = Summary(vocabulary), topic
+            self._story, self._topic = Summary(vocabulary, scored.unit.start), topic
         if self._story is not None:
             self._story.add(scored)
         return events

@@ -7,23 +7,25 @@ _FLOOR = 0.2  # seconds added to each pause, so that very short ones do not diff
 # Of an announcer not yet heard, we assume this pause after a sentence, as if seen this often.
 _USUAL, _USUAL_WEIGHT = math.log(1.4 + _FLOOR), 2
 # The rest are differences of logarithms.
-_SAME = 0.02  # pauses this alike were made up by a program
+_SAME = 0.05  # pauses this alike were made up by a program
 _TRUST_FROM, _TRUST_RANGE = 0.1, 0.25  # by how much pauses after sentences exceed those inside
 _SHORTEST, _LONGEST = -0.5, 0.9  # beyond these, a pause says nothing more
 
 
 class _Mean:
     def __init__(self) -> None:
-        self.value = self.count = 0.0
+        self.value = self.count = self.spread = 0.0
 
     def add(self, value: float) -> None:
         self.count = self.count * _MEMORY + 1
+        if self.count > 1:
+            self.spread += (abs(value - self.value) - self.spread) / (self.count - 1)
         self.value += (value - self.value) / self.count
 
 
 class PauseGauge:
-    """People pause longer after a sentence than inside one. Where the input shows no such
-    difference, its pauses are made up or meaningless, and they are given no weight.
+    """People pause longer after a sentence than inside one, and not always for as long. Where the
+    input shows no such differences, its pauses are made up, and they are given no weight.
     """
 
     def __init__(self) -> None:
@@ -36,9 +38,8 @@ class PauseGauge:
         length = math.log(max(pause, 0) + _FLOOR)
         inside, after = self._inside, self._after
         usual = (after.value * after.count + _USUAL * _USUAL_WEIGHT) / (after.count + _USUAL_WEIGHT)
-        varies = after.count > 0 and abs(length - after.value) > _SAME
         (after if after_sentence else inside).add(length)
-        trust = float(varies)
+        trust = min(1.0, max(0.0, (after.spread - _SAME) / _SAME))
         if inside.count and after.count:
-            trust = min(1.0, max(0.0, (after.value - inside.value - _TRUST_FROM) / _TRUST_RANGE))
+            trust *= min(1.0, max(0.0, (after.value - inside.value - _TRUST_FROM) / _TRUST_RANGE))
         return trust * min(_LONGEST, max(_SHORTEST, length - usual)), trust

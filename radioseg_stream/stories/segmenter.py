@@ -18,8 +18,9 @@ from radioseg_stream.stories.tracker import Tracker
 from radioseg_stream.stories.watch import Watcher
 from radioseg_stream.topics.scorer import ScoredUnit, score
 from radioseg_stream.topics.vocabulary import Vocabulary
-from radioseg_stream.units import Loss, Mark, Silence, Tick, Unit
+from radioseg_stream.units import UNCLEAR, Loss, Mark, Silence, Tick, Unit
 
+_LONGEST_SOUNDBITE = 30.0  # seconds
 _LONGEST_RUN = 64  # units; it bounds the memory that the tracker's tables take
 
 
@@ -40,6 +41,7 @@ class Segmenter:
         self._vocabulary, self._tracker, self._watcher = vocabulary, tracker, watcher
         self._close_after = close_after
         self._last_speech: float | None = None  # while a story may be open
+        self._grace = 0.0  # seconds since then that do not count towards closing it
         self._unbroken = False  # whether nothing but a pause has followed it
         self._run: list[ScoredUnit] = []  # the tracker is faster with many units at a time
         self._origin, self._checksum, self._story = origin, 0, ""
@@ -60,7 +62,11 @@ class Segmenter:
                 gap = GapEvent(
                     start=round(item.start, 3), end=round(item.end, 3), reason=item.reason
                 )
-                return [*self._track(), gap, *self._advance(item.end)]
+                before = self._advance(item.start) if item.reason == UNCLEAR else []
+                if item.reason == UNCLEAR and self._last_speech is not None:
+                    # It may be a soundbite in another language, which belongs to its report.
+                    self._grace = min(item.end - self._last_speech, _LONGEST_SOUNDBITE)
+                return [*before, *self._track(), gap, *self._advance(item.end)]
             case Silence():
                 end = None if item.end is None else round(item.end, 3)
                 return [*self._track(), DeadAirEvent(start=round(item.start, 3), end=end)]
@@ -76,7 +82,10 @@ class Segmenter:
 
     def _advance(self, time: float) -> list[Event]:
         self.time = max(self.time, time)
-        if self._last_speech is not None and time - self._last_speech >= self._close_after:
+        if (
+            self._last_speech is not None
+            and time - self._last_speech - self._grace >= self._close_after
+        ):
             return self.flush()
         return []
 
@@ -89,7 +98,7 @@ class Segmenter:
         self._unbroken = bool(scored.morae)
         if not scored.morae:
             return []
-        self._last_speech = unit.end
+        self._last_speech, self._grace = unit.end, 0.0
         self._run.append(scored)
         return self._track() if len(self._run) == _LONGEST_RUN else []
 

@@ -6,38 +6,38 @@ from collections import Counter
 import numpy as np
 
 from radioseg_stream.events import StoryEvent
-from radioseg_stream.japanese import phrases
 from radioseg_stream.japanese.reading import clean
+from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.stories.compounds import compounds
+from radioseg_stream.stories.headline import headline_of
 from radioseg_stream.topics import scorer
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-HEADLINE_LENGTH = 60
 KEYWORDS = 6
 
-_LEAD_MORAE = 120  # more than a headline holds
+_LEAST_LEAD, _LEAD_MORAE = 25, 300  # morae; if the first sentence is shorter, the next is kept too
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
 _MOST_TERMS = 2000
 _FIRST_USE = 0.6  # what a keyword's first use is worth, beside the logarithm of all its uses
 
 
 class Summary:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, start: float) -> None:
         self._vocabulary = vocabulary
-        self.start = self.end = 0.0
+        self.start = self.end = start
         self.morae = 0
         self._said: list[str] = []
         self._tally: scorer.Tally | None = None
         self._words: Counter[int] = Counter()
         self._lead: list[ScoredUnit] = []
-        self._in_lead = True
+        self._in_lead, self._lead_morae = True, 0
         self._terms: Counter[str] = Counter()  # by reading
         self._term_facts: dict[str, tuple[str | None, float]] = {}  # spelling if heard, rarity
 
     def add(self, scored: ScoredUnit) -> None:
         if self._tally is None:
-            self.start, self._tally = scored.unit.start, np.zeros_like(scored.tally)
+            self._tally = np.zeros_like(scored.tally)
         self.end = max(self.end, scored.unit.end)
         self._tally += scored.tally
         self._said.append(scored.unit.text or "")
@@ -50,11 +50,11 @@ class Summary:
         if len(self._terms) > _MOST_TERMS:
             self._terms = Counter(dict(self._terms.most_common(_MOST_TERMS // 2)))
             self._term_facts = {term: self._term_facts[term] for term in self._terms}
-        announces = phrases.only_announces(scored.folded)
-        if self._in_lead and not (announces and not self._lead):
+        has_lead = self._lead_morae >= _LEAST_LEAD and self._lead[-1].ends_sentence
+        if self._lead_morae < _LEAD_MORAE and not has_lead:
             self._lead.append(scored)
-            heard = sum(len(unit.morae) for unit in self._lead)
-            self._in_lead = not scored.ends_sentence and heard < _LEAD_MORAE
+            self._lead_morae += len(scored.morae)
+        self._in_lead &= not scored.ends_sentence and self.morae < _LEAD_MORAE
 
     def topic(self) -> str | None:
         if self._tally is None:
@@ -66,7 +66,7 @@ class Summary:
     def event(self, topic: str | None) -> StoryEvent:
         return StoryEvent(
             start=round(self.start, 3),
-            end=round(self.end, 3),
+            end=round(max(self.end, self.start + 0.001), 3),
             topic=topic,
             headline=self._headline(topic),
             keywords=self._keywords(topic),
@@ -74,15 +74,15 @@ class Summary:
         )
 
     def _headline(self, topic: str | None) -> str:
-        text, room = "", _LEAD_MORAE
+        sentences = [""]
         for scored in self._lead:
-            if len(text) > HEADLINE_LENGTH:
-                break
-            if text and text[-1] not in "、。,､":
-                text += "、"
-            text += clean(scored.unit.text or "") or self._spell(scored.morae[:room], topic)
-            room -= len(scored.morae)
-        return shorten(text)
+            if sentences[-1] and sentences[-1][-1] not in "、,":
+                sentences[-1] += "" if scored.unit.text and not scored.pause else "、"
+            sentences[-1] += clean(scored.unit.text or "") or self._spell(
+                scored.morae[:_LEAD_MORAE], topic
+            )
+            sentences += [""] * scored.ends_sentence
+        return headline_of([each for text in sentences for each in SENTENCE.findall(text)])
 
     def _keywords(self, topic: str | None) -> list[str]:
         def worth(term: str) -> float:
@@ -96,12 +96,3 @@ class Summary:
 
     def _spell(self, morae: str, topic: str | None) -> str:
         return self._vocabulary.speller.spell(morae, topic)
-
-
-def shorten(lead: str) -> str:
-    """The first sentence, cut at a comma if it is too long."""
-    lead = lead.partition("。")[0].strip("、, ")
-    if len(lead) <= HEADLINE_LENGTH:
-        return lead
-    comma = lead.rfind("、", HEADLINE_LENGTH * 2 // 3, HEADLINE_LENGTH)
-    return lead[: comma if comma > 0 else HEADLINE_LENGTH - 1] + "…"

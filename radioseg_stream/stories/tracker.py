@@ -5,8 +5,8 @@ chance passes a bar that starts high and sinks to one half as the wait grows, so
 acted on at once and only doubt costs time. Units wait in `_pending` while a boundary could still be
 put before them; after that they are folded into the open story's summary.
 
-A stretch of speech becomes a story when a boundary announces it. After a story that happens at
-once. After silence, an opening or a sign-off it waits until the speech has a topic.
+A stretch of speech becomes a story when a boundary announces it, which waits until the speech has
+a topic. A sentence that belongs to no story (see `programme`) ends the open one.
 """
 
 import math
@@ -17,18 +17,26 @@ from typing import Protocol
 
 import numpy as np
 
-from radioseg_stream.events import BoundaryEvent, Event, UnitEvent
+from radioseg_stream.events import BoundaryEvent, Event, StoryEvent, UnitEvent
 from radioseg_stream.japanese import phrases
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.stories.belief import Belief, Vector, shipped_weights
 from radioseg_stream.stories.features import WINDOW, FeatureStream, Table
+from radioseg_stream.stories.programme import Part, Programme
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 MAX_DELAY = 45.0  # seconds after which a place is no longer considered for a boundary
 
-_NEXT_ITEM_BONUS = 8.0  # log odds, for an announcer who says that the next story follows
+_MOVING_ON = 3.0  # log odds of a boundary before a sentence that opens with 続いて or the like
+_NO_NEWS_WAIT = 12.0  # seconds after which a story ends even though no news has followed it
+_CHATTER = 0.6  # the chance of talk above which a unit does not open a story
+# Out of the blue, speech must be plainly news to open a story.
+_SAME_PROGRAMME = 90.0  # seconds
+_SURE_NEWS, _STRAY_CHATTER = 0.9, 0.15
+_LONG_STRETCH = 110  # morae to be heard first, unless it starts the way a story does
+_CALIBRATION = (1.04, -0.3)  # slope and offset, in log odds, from a belief to a confidence
 _SHORTEST_STORY = 16  # morae
 _LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
 _PATIENCE_PER_NAT = 6  # seconds; the bar for a boundary starts at patience over this, in log odds
@@ -72,79 +80,84 @@ class StoryTracker:
         self._vocabulary = vocabulary
         self._patience = patience
         self._belief = Belief(shipped_weights() if weights is None else weights)
-        self._features = FeatureStream(vocabulary)
+        self._features, self._programme = FeatureStream(vocabulary), Programme()
+        self._story: Summary | None = None  # once announced
+        self._news_heard = -math.inf  # when a story last ended, or was announced
         self._restart()
 
     def _restart(self) -> None:
         self._features.restart()
         self._belief.restart()
         self._topics = self._news = np.empty(0, np.float32)  # for each start of the story
-        self._pending: deque[ScoredUnit] = deque()
-        self._story: Summary | None = None  # once announced
-        self._announcing = False  # whether the last unit said that the next story follows
-
-    def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
-        for framing, group in groupby(run, key=lambda scored: phrases.is_frame(scored.folded)):
-            if framing:
-                yield from (self._frame(scored) for scored in group)
-                continue
-            speech = list(group)
-            features, shortness, topics, news = self._features.feed(speech)
-            for at, fit in enumerate(self._belief.fits(features)):
-                self._topics, self._news = topics[at], news[at]
-                yield self._unit(speech[at], fit, shortness[at])
+        self._pending: deque[Part] = deque()
 
     @property
     def safe_since(self) -> float:
-        doubts = accumulate(self._belief.boundaries.tolist())
-        starts = (
-            s.unit.start
-            for s, doubt in zip(reversed(self._pending), doubts, strict=False)
-            if doubt > _DOUBT
+        doubts = zip(
+            reversed(self._pending), accumulate(self._belief.boundaries.tolist()), strict=False
         )
-        return next(starts, 0.0)
+        return next((part.scored.unit.start for part, doubt in doubts if doubt > _DOUBT), 0.0)
 
-    def _frame(self, scored: ScoredUnit) -> list[Event]:
+    def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
+        for aside, group in groupby(map(self._programme.feed, run), key=lambda part: part.is_aside):
+            if aside:
+                yield from map(self._aside, group)
+                continue
+            parts = list(group)
+            features, shortness, topics, news = self._features.feed(parts)
+            for at, fit in enumerate(self._belief.fits(features)):
+                self._topics, self._news = topics[at], news[at]
+                yield self._unit(parts[at], fit, shortness[at])
+
+    def close(self, now: float) -> list[Event]:
+        return self._close(now, 0)
+
+    def _aside(self, part: Part) -> list[Event]:
         scores = dict.fromkeys(self._vocabulary.topics, 0.0)
-        return [unit_event(scored, None, scores, {}), *self.close(scored.unit.end)]
+        events = self._close(part.scored.unit.end, min(part.earlier, len(self._pending)), True)
+        if part.chatter < _CHATTER:
+            self._news_heard = part.scored.unit.end
+        return [unit_event(part.scored, None, scores, {}), *events]
 
-    def _unit(self, scored: ScoredUnit, fit: Vector, shortness: Table) -> list[Event]:
-        now, names = scored.unit.end, self._vocabulary.topics
-        announces = phrases.NEXT_ITEM.match(scored.folded) is not None
-        bonus = _NEXT_ITEM_BONUS * (announces - self._announcing)
-        self._announcing = phrases.only_announces(scored.folded)
-        self._belief.feed(fit, shortness, bonus)
-        self._pending.append(scored)
-        events = self._decide(now, final=False)
+    def _close(self, now: float, left_out: int, goes_on: bool = False) -> list[Event]:
+        """The last `left_out` units belong to no story."""
+        events = self._decide(now, left_out, final=True)
+        self._settle(len(self._pending) - left_out)
+        # A story whose boundary has been sent cannot be empty. It waits for what was announced.
+        if self._story is not None and (self._story.morae or not goes_on):
+            events.append(self._ended(self._story))
+        self._restart()
+        return events
+
+    def _unit(self, part: Part, fit: Vector, shortness: Table) -> list[Event]:
+        scored, names = part.scored, self._vocabulary.topics
+        now, moves_on = scored.unit.end, not part.earlier and phrases.MOVES_ON.match(scored.folded)
+        self._belief.feed(fit, shortness, _MOVING_ON if moves_on else 0)
+        self._pending.append(part)
+        unsure = part.earlier + 1 if part.may_be_aside or part.in_list else 0
+        events = self._decide(now, unsure, final=False)
 
         chances = (self._belief.starts * self._news).dot(self._topics).tolist()
         news = sum(chances)
         topic = names[chances.index(max(chances))] if news >= 0.5 else None
-        if self._story is None and topic is not None and self._heard_enough():
-            self._story = Summary(self._vocabulary)
-            events.append(self._boundary(now, None, topic, news))
+        if self._story is None and topic is not None and not unsure and self._may_open(now, news):
+            events.append(self._open(now, None, topic, news))
         if self._story is not None and self._story.morae > _LONGEST_STORY:
             events += self._break_story(now, 0, 1.0)
         scores = {name: round(chance, 4) for name, chance in zip(names, chances, strict=True)}
         return [unit_event(scored, topic, scores, self._telling_words(scored, topic)), *events]
 
-    def close(self, now: float) -> list[Event]:
-        events = self._decide(now, final=True)
-        self._settle(len(self._pending))
-        if self._story is not None:
-            events.append(self._story.event(self._story.topic()))
-        self._restart()
-        return events
-
-    def _decide(self, now: float, final: bool) -> list[Event]:
+    def _decide(self, now: float, unsure: int, final: bool) -> list[Event]:
+        """No boundary is put before any of the last `unsure` units."""
         pending, events = self._pending, list[Event]()
         while len(pending) >= WINDOW or (pending and self._expired(now, final)):
             self._settle(1)
         chances = self._belief.boundaries.tolist()
-        for lag in reversed(range(len(pending))):
-            chance = chances[lag]
-            waited = now - pending[-1 - lag].unit.start
+        for lag in reversed(range(unsure, len(pending))):
+            chance, waited = chances[lag], now - pending[-1 - lag].scored.unit.start
             if chance < 0.5 or not (final or chance >= self._bar(waited)):
+                continue
+            if self._news[lag] < 0.5 and waited < _NO_NEWS_WAIT and not final:
                 continue
             events += self._break_story(now, lag, chance)
             self._belief.commit(lag)
@@ -152,25 +165,41 @@ class StoryTracker:
         return events
 
     def _break_story(self, now: float, lag: int, chance: float) -> list[Event]:
-        """End the open story, if any, and start the next `lag` units before the latest."""
+        """End the open story, if any, `lag` units before the latest. If news follows, open it."""
         self._settle(len(self._pending) - 1 - lag)
-        if self._story is None:
+        if self._story is None or not self._story.morae:
             return []
-        closed = self._story.event(self._story.topic())
-        self._belief.story_ended(self._story.morae)
-        self._story = Summary(self._vocabulary)
-        topic = None
-        if self._news[lag] >= 0.5:
-            topic = self._vocabulary.topics[int(self._topics[lag].argmax())]
-        return [closed, self._boundary(now, closed.topic, topic, chance)]
+        closed = self._ended(self._story)
+        if self._news[lag] < 0.5:
+            return [closed]
+        topic = self._vocabulary.topics[int(self._topics[lag].argmax())]
+        return [closed, self._open(now, closed.topic, topic, _calibrated(chance))]
 
-    def _heard_enough(self) -> bool:
-        return sum(len(scored.morae) for scored in self._pending) >= _SHORTEST_STORY
+    def _ended(self, story: Summary) -> StoryEvent:
+        self._belief.story_ended(story.morae)
+        self._story, self._news_heard = None, story.end
+        return story.event(story.topic())
+
+    def _may_open(self, now: float, news: float) -> bool:
+        pending = self._pending
+        while len(pending) > 1 and pending[0].chatter > _CHATTER:
+            pending.popleft()
+        morae = sum(len(part.scored.morae) for part in pending)
+        if now - self._news_heard < _SAME_PROGRAMME:
+            return morae >= _SHORTEST_STORY
+        chatter = sum(part.chatter * len(part.scored.morae) for part in pending) / morae
+        personal = [part for part in pending if phrases.PERSONAL.search(part.scored.folded)]
+        last = pending[-1].scored  # a slogan ends in a noun or a plain present
+        reports = last.ends_sentence and phrases.REPORTS.search(last.folded) is not None
+        has_lead = sum(part.leads for part in pending) > 0
+        enough = reports and morae >= (_SHORTEST_STORY if has_lead else _LONG_STRETCH)
+        impersonal = len(personal) <= _STRAY_CHATTER * len(pending)
+        return enough and impersonal and news >= _SURE_NEWS and chatter < _STRAY_CHATTER
 
     def _expired(self, now: float, final: bool) -> bool:
         """Whether it is too late for a boundary before the oldest pending unit."""
         just_heard = len(self._pending) == 1 and not final
-        return not just_heard and now - self._pending[0].unit.start > MAX_DELAY
+        return not just_heard and now - self._pending[0].scored.unit.start > MAX_DELAY
 
     def _bar(self, waited: float) -> float:
         doubt = 1 - min(1.0, waited / self._patience) if self._patience else 0.0
@@ -178,13 +207,15 @@ class StoryTracker:
 
     def _settle(self, count: int) -> None:
         for _ in range(count):
-            scored = self._pending.popleft()
+            part = self._pending.popleft()
             if self._story is not None:
-                self._story.add(scored)
+                self._story.add(part.scored)
 
-    def _boundary(self, now: float, old: str | None, new: str | None, chance: float) -> Event:
+    def _open(self, now: float, old: str | None, new: str | None, chance: float) -> Event:
+        start = self._pending[0].scored.unit.start
+        self._story = Summary(self._vocabulary, start)
         return BoundaryEvent(
-            time=round(self._pending[0].unit.start, 3),
+            time=round(start, 3),
             decided_at=round(now, 3),
             from_topic=old,
             to_topic=new,
@@ -203,3 +234,9 @@ class StoryTracker:
             for weight, word in ranked[:_SHOWN_WORDS]
             if weight >= _SHOWN_WEIGHT
         }
+
+
+def _calibrated(chance: float) -> float:
+    slope, offset = _CALIBRATION
+    odds = min(chance, 1 - 1e-6) / max(1 - chance, 1e-6)
+    return 1 / (1 + math.exp(-slope * math.log(odds) - offset))

@@ -10,6 +10,7 @@ from radioseg_stream.japanese.phrases import SENTENCE_END, SMALL_TALK
 from radioseg_stream.japanese.reading import Word, clean
 from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
 from radioseg_stream.topics.respelling import respelled
+from radioseg_stream.topics.sense import shipped_sense
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
 
@@ -44,6 +45,7 @@ class ScoredUnit:
     known: list[int]  # those of them that are not UNKNOWN
     content: NDArray[np.intp]  # the distinct content words among them
     tally: Tally
+    meaning: NDArray[np.float32]
     ends_sentence: bool
     pause: float | None  # before it, in seconds, if that is known to have been silent
 
@@ -70,9 +72,14 @@ def score(unit: Unit, vocabulary: Vocabulary, pause: float | None = None) -> Sco
         sum([costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
     )
     tally[_TOPICS] = np.add.reduce(vocabulary.weights.take(content, 0))
+    spellings = vocabulary.spellings
+    text = clean(unit.text) if unit.text else "".join([spellings[word] for word in known])
+    meaning = shipped_sense().meaning(text)
     stop = (unit.text or "").rstrip("」』)） ").endswith(_STOPS)
     ends = stop or SENTENCE_END.search(folded[-_ENDING:]) is not None
-    return ScoredUnit(unit, morae, folded, written, spans, known, content, tally, ends, pause)
+    return ScoredUnit(
+        unit, morae, folded, written, spans, known, content, tally, meaning, ends, pause
+    )
 
 
 def length(tallies: Tally) -> Tally:

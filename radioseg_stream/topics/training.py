@@ -26,6 +26,7 @@ _SHARPENING = 1.3  # a power on the weights; see _fit_weights
 _VECTOR_SHARE = 40  # articles; see _fit_weights
 _TYPICAL_STRENGTH = 4.0  # the median article's best score, to which weights are scaled
 _OPTIMISER = {"maxiter": 40, "maxcor": 5}  # a short memory, since each step kept is a whole model
+_HINT = 3.0  # beside a word's own vector, whose length is 1
 _PAIR_REACH = 5  # nouns
 
 
@@ -36,21 +37,23 @@ def check_topics(topics: Collection[str]) -> None:
 
 def train(
     articles: Iterable[Article],
-    base: Language | None,
+    base: TopicModel | None,
     *,
     user_words: Sequence[UserWord] = (),
     expand: bool = True,
 ) -> TopicModel:
     """`base` lends its general knowledge of Japanese. Without one, the corpus must be large."""
-    return fit(tokenise(articles, entries_of(base), user_words), base, user_words, expand)
+    return fit(
+        tokenise(articles, entries_of(base and base.language), user_words), base, user_words, expand
+    )
 
 
 def fit(
-    corpus: Corpus, base: Language | None, user_words: Sequence[UserWord], expand: bool
+    corpus: Corpus, base: TopicModel | None, user_words: Sequence[UserWord], expand: bool
 ) -> TopicModel:
     topics = sorted({topic for topic in corpus.topics if topic is not None})
     check_topics(topics)
-    language = build_language(corpus, base)
+    language = build_language(corpus, base and base.language)
     labels = np.array([-1 if topic is None else topics.index(topic) for topic in corpus.topics])
     labelled = labels[corpus.article] >= 0
     shape = (len(corpus.entries), len(topics))
@@ -68,14 +71,33 @@ def fit(
         language=language,
         topics=topics,
         entry_topics=entry_topics,
-        weights=_fit_weights(language, counts[labels >= 0], labels[labels >= 0], topics),
+        weights=_fit_weights(
+            language,
+            counts[labels >= 0],
+            labels[labels >= 0],
+            topics,
+            base and _hints(language, base),
+        ),
         chi_square=_paper_vectors(language, corpus, entry_topics, expand),
         user_words=list(user_words),
     )
 
 
+def _hints(language: Language, base: TopicModel) -> NDArray[np.float32]:
+    """What each word says of the base's own topics. With it, a few words can define a topic."""
+    idf = inverse_frequency(base.language.word_articles, base.language.articles)
+    leanings = base.weights.astype(np.float32) / (idf[:, None] + 1e-3) * _HINT
+    return np.asarray(
+        np.pad(leanings, ((0, len(language.readings) - len(idf)), (0, 0))), np.float32
+    )
+
+
 def _fit_weights(
-    language: Language, counts: sparse.csr_matrix, labels: NDArray[np.intp], topics: list[str]
+    language: Language,
+    counts: sparse.csr_matrix,
+    labels: NDArray[np.intp],
+    topics: list[str],
+    hints: NDArray[np.float32] | None,
 ) -> NDArray[np.float16]:
     """For each topic, a linear SVM on tf-idf against the rest. All topics weigh the same.
 
@@ -92,6 +114,8 @@ def _fit_weights(
         raise RadiosegError(f"the topic {topics[usable.argmin()]} has no Japanese text")
     share = min(1.0, _VECTOR_SHARE / len(labels))
     vectors = language.vectors * np.float32(share / 127)
+    if hints is not None:
+        vectors = np.hstack([vectors, hints * np.float32(share)])
     truth = np.eye(len(topics), dtype=np.float32)[labels]
     balance = (truth / truth.sum(axis=0)).sum(axis=1, keepdims=True) * len(labels) / len(topics)
     words, side = len(idf), 2 * truth - 1

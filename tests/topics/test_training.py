@@ -85,7 +85,7 @@ def test_the_papers_vectors_take_frequent_nouns_and_grow_from_unlabelled_text(en
     extra = [Article(None, "", "マグニチュードと地震。" * 3 + "鉛筆。" * 900)]
 
     def vector(word, articles):
-        model = train(articles, engine.vocabulary.model.language)
+        model = train(articles, engine.vocabulary.model)
         return model.chi_square[model.language.readings.index(fold(reading_of(word)))].tolist()
 
     assert vector("地震", labelled) == [3, 0]  # (6 - 3)² / 3

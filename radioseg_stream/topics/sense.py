@@ -1,0 +1,67 @@
+"""What a sentence means and what kind it is, whatever the topics. See `tools/train_sense.py`."""
+
+import math
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radioseg_stream.topics.grams import run_slots
+
+SENSE_FILE = Path(__file__).parent.parent / "data" / "sense.npz"
+BITS, DIMENSIONS = 16, 96
+
+_LONGEST = 200  # morae; the start and end of a longer sentence are enough to tell its kind
+
+Vector = NDArray[np.float32]
+
+
+class Role(IntEnum):
+    LEAD = 0  # a story's first sentence
+    BODY = 1  # a later one
+    FRAME = 2  # a greeting, the date or time, a sign-off
+    ANNOUNCE = 3  # it says that an item follows, and nothing of what happened
+    PREVIEW = 4  # it says that a list of the items to come follows
+    ADVERT = 5  # or a song
+    TALK = 6
+
+
+def meaning_slots(text: str) -> NDArray[np.int64]:
+    return run_slots(text, 2, BITS)
+
+
+def role_slots(folded: str, is_whole: bool) -> NDArray[np.int64]:
+    if len(folded) > _LONGEST:
+        folded = folded[: _LONGEST // 2] + folded[-_LONGEST // 2 :]
+    length = chr(ord("a") + int(math.sqrt(len(folded))))
+    return run_slots(f"^{folded}{'$' if is_whole else '~'}{length * 4}", 4, BITS)
+
+
+class Sense:
+    def __init__(self, tables: dict[str, NDArray[np.generic]]) -> None:
+        self._meanings = tables["meanings"]
+        self._scale = tables["scale"].astype(np.float32)
+        self._roles, self._bias = (
+            tables["roles"].astype(np.float32),
+            tables["bias"].astype(np.float32),
+        )
+
+    def meaning(self, text: str) -> Vector:
+        """Those of two texts add up to about that of both. Like meanings point the same way."""
+        rows = self._meanings.take(meaning_slots(text), 0)
+        return np.asarray(np.add.reduce(rows, dtype=np.float32) * self._scale)
+
+    def roles(self, folded: str, is_whole: bool) -> list[float]:
+        """The chance of each Role, for a sentence or for as much of one as has been said."""
+        slots = role_slots(folded, is_whole)
+        scores = np.add.reduce(self._roles.take(slots, 0)) / math.sqrt(len(slots)) + self._bias
+        chances = np.exp(scores - scores.max())
+        return list((chances / chances.sum()).tolist())
+
+
+@cache
+def shipped_sense() -> Sense:
+    with np.load(SENSE_FILE) as tables:
+        return Sense(dict(tables))
