@@ -65,6 +65,10 @@ class StoryEvent(_Envelope):
     headline: str
     keywords: list[str]
     text: str | None = None
+    aired: str | None = None  # when it began on air, in ISO 8601
+    thread: str | None = None  # the id of the first story about the same event
+    relation: Literal["first", "repeat", "update"] | None = None  # to that thread
+    new: list[str] | None = None  # in an update, the sentences that the thread had not had
     clip: str | None = None
 
 
@@ -90,6 +94,8 @@ class AlertEvent(_Envelope):
     match: Literal["spelling", "sound"] | None = None  # release 0.1 did not say
     rule: str | None = None
     topic: str | None = None
+    aired: str | None = None
+    clip: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +115,7 @@ class StationStatus:
     error: str | None = None
     last_story: str | None = None
     recogniser: str | None = None
+    on_air: str | None = None  # the start of the story that is open
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +127,7 @@ class HeartbeatEvent(_Envelope):
     stations: dict[str, StationStatus]
     journal_error: str | None = None
     topics: list[str] = field(default_factory=list)
+    faults: dict[str, str] = field(default_factory=dict)  # of addresses, and of the file of rules
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,14 +163,8 @@ Event = (
 EVENT_TYPES: tuple[str, ...] = tuple(kind.type for kind in get_args(Event))
 
 _LEFT_OUT_IF_NONE = (
-    "wall_time",
-    "stream",
-    "text",
-    "clip",
-    "confidence",
-    "recogniser",
-    "match",
-    "rule",
+    *("wall_time", "stream", "text", "clip", "confidence", "recogniser", "match", "rule"),
+    *("aired", "thread", "relation", "new"),
 )
 # json escapes C0 controls, but not those that a terminal or str.splitlines() also acts on.
 _CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}

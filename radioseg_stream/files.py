@@ -67,3 +67,9 @@ def cache_folder() -> Path:
     import platformdirs
 
     return Path(os.environ.get("RADIOSEG_CACHE") or platformdirs.user_cache_dir("radioseg"))
+
+
+def default_journal() -> Path:
+    import platformdirs
+
+    return platformdirs.user_state_path("radioseg") / "journal.sqlite"

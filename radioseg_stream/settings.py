@@ -107,6 +107,10 @@ class Signal(Validated):
 
 
 class InputOptions(Signal):
+    aired: str | None = Field(
+        default=None,
+        description="When the recording began on air; Japan's time unless it has an offset.",
+    )
     track: str | None = Field(
         default=None, description="Which audio track (from 1), or station of saved events, to read."
     )

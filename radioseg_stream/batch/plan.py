@@ -8,9 +8,10 @@ from pathlib import Path
 from radioseg_stream.batch.jobs import Job
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.files import fitted, refuse_input
+from radioseg_stream.formats.saved_events import EVENTS_SUFFIX
 from radioseg_stream.formats.word_lists import read_words
 from radioseg_stream.settings import InputOptions, Settings
-from radioseg_stream.sources.naming import EVENTS_SUFFIX, name_recordings
+from radioseg_stream.sources.naming import name_recordings
 from radioseg_stream.sources.recordings import (
     AUDIO_SUFFIXES,
     TEXT_SUFFIXES,
@@ -24,11 +25,11 @@ _AUDIO_ONLY, _TEXT_ONLY = {"recogniser", "vad", "channel"}, {"encoding"}
 
 
 def plan(
-    inputs: list[Path], out: Path, settings: Settings, options: InputOptions, clips: Path | None
+    inputs: list[Path], out: Path, settings: Settings, options: InputOptions, *outputs: Path | None
 ) -> list[Job]:
     shaping, released = _shaping(settings, options), _hash_of_format_1(settings, options)
     jobs = []
-    for source, name in name_recordings(inputs, out, clips).items():
+    for source, name in name_recordings(inputs, out, *outputs).items():
         suffix = "" if options.format or options.rate else source.suffix.lower()
         idle = (
             _TEXT_ONLY

@@ -8,6 +8,7 @@ from pathlib import Path
 from typer import Exit
 
 from radioseg_stream.batch.jobs import Job, Outcome
+from radioseg_stream.batch.linking import link_results
 from radioseg_stream.batch.local import run_locally
 from radioseg_stream.batch.plan import plan
 from radioseg_stream.cli.runtime import INTERRUPTED, run
@@ -33,7 +34,7 @@ def replay_archive(
     exports: Exports,
     scheduler: str | None,
 ) -> None:
-    jobs = plan(inputs, out, engine.settings, reading, exports.clips)
+    jobs = plan(inputs, out, engine.settings, reading, exports.clips, exports.subtitles)
     exports.check([job.station for job in jobs], [job.source for job in jobs])
     stale = [job for job in jobs if job.state == "stale"]
     if stale and not exports.overwrite:
@@ -81,6 +82,7 @@ def replay_archive(
     if len(outcomes) < len(todo):
         print(f"Stopped: {summary}. Run it again to carry on.", file=sys.stderr)
         raise Exit(INTERRUPTED)
+    link_results(out, engine.vocabulary)
     if exports.wanted or selection.choice:
         table = EventTable.temporary()
         stations = [_saved(job, table) for job in jobs if job.target.exists()]

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import socket
 import sys
 import tempfile
 from contextlib import aclosing, closing
@@ -12,7 +11,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from radioseg_stream.cli.options import Json, Only
-from radioseg_stream.cli.runtime import INTERRUPTED, run
+from radioseg_stream.cli.runtime import INTERRUPTED, run, spare_address
 from radioseg_stream.cli.writing import write_outputs
 from radioseg_stream.demo import BULLETIN, voice
 from radioseg_stream.files import atomic_path
@@ -32,6 +31,9 @@ def demo(
     json: Json = False,
     speed: Annotated[float, Option(min=0.01, help="1 is the pace of a broadcast.")] = 6,
     save: Annotated[Path | None, Option(help="Keep the bulletin as this WAV file.")] = None,
+    console: Annotated[
+        bool, Option("--console", help="Air it on two stations, and open the console.")
+    ] = False,
     *,
     exports: Annotated[Exports, Only("report", "overwrite")],
     settings: Annotated[Settings, Only("recogniser")],
@@ -43,6 +45,10 @@ def demo(
         audio, table = save or Path(folder, "demo.wav"), EventTable.temporary()
         with atomic_path(audio, overwrite=exports.overwrite) as scratch:
             voice(BULLETIN.read_text(encoding="utf-8"), scratch)
+        if console:
+            from radioseg_stream.cli.demo_console import air
+
+            return air(audio, Path(folder), engine)
         replay = Replay(engine, audio, InputOptions(), speed=speed, station="demo")
         if run(_broadcast(replay, table, json), replay.stream.stop):
             results = table.results("demo")
@@ -52,13 +58,12 @@ def demo(
         elif exports.wanted:
             print("Stopped. No report was written.", file=sys.stderr)
             raise Exit(INTERRUPTED)
+    return None
 
 
 async def _broadcast(replay: Replay, table: EventTable, as_json: bool) -> None:
     """What is shown is what a subscriber received."""
-
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        endpoint = f"tcp://127.0.0.1:{spare.getsockname()[1]}"
+    endpoint = f"tcp://{spare_address()}"
     print(f"Listening to it, and subscribing at {endpoint}", file=sys.stderr)
     with Server() as server:
         publisher = ReplayPublisher(server, endpoint)

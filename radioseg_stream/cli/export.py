@@ -1,6 +1,5 @@
 """radioseg export"""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -15,8 +14,7 @@ from radioseg_stream.outputs.selection import Choice, Selection
 from radioseg_stream.settings import InputOptions, Settings
 from radioseg_stream.store.results import EventTable
 from radioseg_stream.store.tables import is_journal
-
-_WHEN = "such as 2026-03-01T18:00 (local time) or 2026-03-01T18:00+09:00."
+from radioseg_stream.times import EXAMPLE, parse_time
 
 
 def export(
@@ -25,7 +23,7 @@ def export(
     audio: Annotated[Path | None, Option(help="The recording that the events came from.")] = None,
     station: Annotated[str | None, Option(help="Only this station.")] = None,
     start: Annotated[
-        str | None, Option("--from", help=f"A journal's stories from a time, {_WHEN}")
+        str | None, Option("--from", help=f"A journal's stories from a time, {EXAMPLE}.")
     ] = None,
     end: Annotated[str | None, Option("--to", help="A journal's stories before a time.")] = None,
     exports: Exports,
@@ -33,7 +31,11 @@ def export(
     settings: Annotated[Settings, Only("model", "words")],
     reading: Annotated[InputOptions, Only("encoding", "track")],
 ) -> None:
-    period = {name: _moment(text) for name, text in (("since", start), ("until", end)) if text}
+    period = {
+        name: parse_time(text).timestamp()
+        for name, text in (("since", start), ("until", end))
+        if text
+    }
     if is_journal(source):
         table = EventTable.of_journal(source)
     elif period:
@@ -62,10 +64,3 @@ def export(
     write_outputs(stations, selection, exports, InputOptions(track=reading.track), listed=True)
     if table.is_damaged:
         raise RadiosegError(f"{source} is damaged; only what could be read was used")
-
-
-def _moment(text: str) -> float:
-    try:
-        return datetime.fromisoformat(text).timestamp()
-    except (ValueError, OverflowError):
-        raise RadiosegError(f"{text!r} is not a time {_WHEN}") from None

@@ -12,6 +12,7 @@ from radioseg_stream.cli.options import Given, Json
 from radioseg_stream.cli.runtime import run
 from radioseg_stream.daemon import monitor as daemon
 from radioseg_stream.daemon.config import DaemonConfig, StationConfig, read_config
+from radioseg_stream.daemon.rulebook import Origin
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, to_json
 from radioseg_stream.pipeline.engine import Engine
@@ -37,25 +38,26 @@ def monitor(
     given: Annotated[dict[str, Any], Given(DaemonConfig)],
 ) -> None:
     """Options overrule the file."""
-    values = (read_config(config) if config else {}) | given
-    if no_journal:
-        values["journal"] = False
     if header:
         if not all(":" in line for line in header):
             raise RadiosegError("--header takes 'Name: value'")
         own["headers"] = {k.strip(): v.strip() for k, v in (h.split(":", 1) for h in header)}
+    if no_journal:
+        given["journal"] = False
     if source is not None:
-        values["stations"] = {station: own | {"source": source}}
+        given["stations"] = {station: own | {"source": source}}
     elif config is None:
         raise RadiosegError("give a source, or a file of stations with --config")
     elif own:
         raise RadiosegError(f"{next(iter(own))} belongs to one station; set it in {config}")
-    settings = DaemonConfig.parse(values, f"{config}: " if config else "")
-    stop = asyncio.Event()
-    run(
-        daemon.monitor(settings, Engine(settings), stop, {"printing": _print} if json else {}),
-        stop.set,
-    )
+
+    def read() -> DaemonConfig:
+        values = (read_config(config) if config else {}) | given
+        return DaemonConfig.parse(values, f"{config}: " if config else "")
+
+    settings, stop = read(), asyncio.Event()
+    followers = {"printing": _print} if json else {}
+    run(daemon.monitor(settings, Engine(settings), stop, followers, Origin(config, read)), stop.set)
 
 
 def _print(event: Event) -> None:

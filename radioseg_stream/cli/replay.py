@@ -21,6 +21,7 @@ from radioseg_stream.settings import Access, InputOptions, Settings
 from radioseg_stream.sources.naming import name_recordings
 from radioseg_stream.sources.recordings import STDIN, station_name
 from radioseg_stream.store.results import EventTable
+from radioseg_stream.stories.threads import Threads
 
 
 def replay(
@@ -45,6 +46,8 @@ def replay(
 ) -> None:
     if out is not None and (publish or speed or json or STDIN in inputs):
         raise RadiosegError("--out does not go with --publish, --speed, --json or standard input")
+    if reading.aired and (len(inputs) > 1 or inputs[0].is_dir()):
+        raise RadiosegError("--aired is for one recording; put the times of several in their names")
     if scheduler and out is None:
         raise RadiosegError("--scheduler needs --out")
     engine = Engine(settings)
@@ -55,10 +58,14 @@ def replay(
 
         replay_archive(engine, inputs, out, reading, selection, exports, scheduler)
         return
-    names = name_recordings(inputs, exports.clips)
+    names = name_recordings(inputs, exports.clips, exports.subtitles)
+    threads = Threads(engine.vocabulary)
     replays = [
-        Replay(engine, f, reading, speed=speed, station=station_name(n)) for f, n in names.items()
+        Replay(engine, f, reading, speed=speed, station=station_name(n), threads=threads)
+        for f, n in names.items()
     ]
+    if all(each.aired for each in replays):
+        replays.sort(key=lambda each: each.aired.timestamp() if each.aired else 0)
     exports.check([each.station for each in replays], [*names, settings.model, settings.words])
     if exports.clips and STDIN in inputs:
         raise RadiosegError("clips cannot be cut from standard input; save it to a file first")

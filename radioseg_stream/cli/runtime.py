@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import socket
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -34,3 +35,8 @@ def run(work: Coroutine[Any, Any, None], stop: Callable[[], object] | None = Non
         for number, handler in before.items():
             signal.signal(number, handler)
     return signals == 0
+
+
+def spare_address() -> str:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return f"127.0.0.1:{spare.getsockname()[1]}"

@@ -10,7 +10,7 @@ from radioseg_stream.cli.options import Json, Only
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import to_json
 from radioseg_stream.outputs import terminal
-from radioseg_stream.plain import clock
+from radioseg_stream.plain import clock, one_line
 from radioseg_stream.settings import Access
 from radioseg_stream.transport.connection import Connection
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
@@ -38,14 +38,20 @@ def status(
                 f"{each.lag:.1f} s",
                 clock(each.time),
                 (each.recogniser or "").rpartition("/")[2],
-                each.error or each.last_story or "",
+                each.error or (f"On air: {each.on_air}" if each.on_air else each.last_story or ""),
             )
             for name, each in state.stations.items()
         )
         terminal.print_table(
-            ("Station", "State", "Lag", "Time", "Recogniser", "Last story, or fault"), rows
+            ("Station", "State", "Lag", "Time", "Recogniser", "Story, or fault"), rows
         )
         if state.journal_error:
             print(f"The journal cannot be written: {state.journal_error}")
-    if state.journal_error or any(each.state != "live" for each in state.stations.values()):
+        for what, fault in state.faults.items():
+            print(one_line(f"{what}: {fault}"))
+    if (
+        state.journal_error
+        or state.faults
+        or any(each.state != "live" for each in state.stations.values())
+    ):
         raise Exit(1)

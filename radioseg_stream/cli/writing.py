@@ -20,7 +20,7 @@ def write_outputs(
 ) -> None:
     for results in stations:
         selection.apply(results)
-    clips = exports.write(stations, reading, selection.spell)
+    clips = exports.write(stations, reading, selection)
     if listed and any(results.rows for results in stations):
         terminal.print_stories(story.event for results in stations for story in results.stories())
     elif listed:

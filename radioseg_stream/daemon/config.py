@@ -1,15 +1,18 @@
 """The daemon's settings, as written in its TOML file."""
 
 import re
+import socket
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import platformdirs
 from pydantic import Field, field_validator, model_validator
 
+from radioseg_stream.console.address import DEFAULT_ADDRESS, require_password, split_address
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.files import default_journal
 from radioseg_stream.formats.text import read_text
+from radioseg_stream.notify.rules import Rule
 from radioseg_stream.settings import Access, Flag, Settings, Signal
 from radioseg_stream.sources.live.origins import origin_of
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT, is_loopback, split_tcp
@@ -19,10 +22,6 @@ SourceKind = Literal["url", "card", "pcm", "lines", "socket"]
 _STATION_NAME = re.compile(r"\w[\w.-]{0,63}")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_-]+")
 _PATH_KEYS = ("model", "words", "journal", "clips", "key")
-
-
-def default_journal() -> Path:
-    return platformdirs.user_state_path("radioseg") / "journal.sqlite"
 
 
 def _valid_endpoint(endpoint: str) -> str:
@@ -116,11 +115,58 @@ class DaemonConfig(Access, Settings):
     )
     metrics: str | None = Field(default=None, description="Serve Prometheus metrics at HOST:PORT.")
 
+    console: str | None = Field(
+        default=None, description=f"Serve the web console at HOST:PORT, such as {DEFAULT_ADDRESS}."
+    )
+    console_url: str | None = Field(
+        default=None, description="The console's address for links in messages, if it differs."
+    )
+    rules: dict[str, Rule] = Field(default={})
+
     _publish_is_valid = field_validator("publish")(_valid_endpoint)
 
     @property
     def audio_stations(self) -> int:
         return sum(station.kind in ("url", "card", "pcm") for station in self.stations.values())
+
+    @property
+    def clips_folder(self) -> Path | None:
+        """A console has sound without being asked."""
+        return self.clips or (Path(f"{self.journal}.clips") if self.console else None)
+
+    @property
+    def console_link(self) -> str | None:
+        if self.console_url or not self.journal:
+            return self.console_url
+        host, _, port = (self.console or DEFAULT_ADDRESS).rpartition(":")
+        return f"http://{socket.gethostname() if host in ('0.0.0.0', '[::]') else host}:{port}"
+
+    @field_validator("console")
+    @classmethod
+    def _console_is_private(cls, address: str | None) -> str | None:
+        if address is not None:
+            require_password(split_address(address)[0])
+        return address
+
+    @field_validator("console_url")
+    @classmethod
+    def _is_a_link(cls, url: str | None) -> str | None:
+        if url is not None and not (origin_of(url) and url.isprintable()):
+            raise ValueError("expected an http(s) URL")
+        return url
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.console and not self.journal:
+            raise ValueError("console: it shows the journal, so it needs one")
+        for name, rule in self.rules.items():
+            if not _STATION_NAME.fullmatch(name):
+                raise ValueError(
+                    f"rules: {name!r} is not a name of up to 64 letters, digits, - and _"
+                )
+            for station in set(rule.stations) - self.stations.keys():
+                raise ValueError(f"rules.{name}: there is no station {station}")
+        return self
 
     @field_validator("journal", mode="before")
     @classmethod

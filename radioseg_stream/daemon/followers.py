@@ -28,7 +28,7 @@ class Follower:
         self._woken.set()
 
     async def caught_up(self) -> None:
-        while self._position < self._target:
+        while self._position < self._target and not self._closed:
             await asyncio.sleep(_POLL)
 
     def close(self) -> None:
@@ -38,7 +38,7 @@ class Follower:
     def _run(self) -> None:
         while self._woken.wait() and not self._closed:
             self._woken.clear()
-            while self._position < (target := self._target):
+            while self._position < (target := self._target) and not self._closed:
                 try:
                     page = self._read(self._position)
                 except RuntimeError:  # the journal has been closed

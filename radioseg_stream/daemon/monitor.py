@@ -1,24 +1,33 @@
 """Runs the daemon."""
 
 import asyncio
+import threading
 from collections.abc import Coroutine, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from radioseg_stream.daemon import recovery
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.daemon.followers import Handler
-from radioseg_stream.daemon.outbox import Outbox
+from radioseg_stream.daemon.indexing import kept_indexed
+from radioseg_stream.daemon.outbox import HEARTBEAT, Outbox
+from radioseg_stream.daemon.rulebook import Origin, Rulebook
 from radioseg_stream.daemon.station import Station
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.events import Event
+from radioseg_stream.events import Event, StoryEvent
 from radioseg_stream.japanese.reading import reading_of
 from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.sources.live.cards import portaudio
 from radioseg_stream.store.clips import ClipStore
 from radioseg_stream.store.journal import Journal
+from radioseg_stream.store.library import Library
+from radioseg_stream.store.positions import Positions
+from radioseg_stream.store.pulse import write_pulse
+from radioseg_stream.stories.threads import Threads
+from radioseg_stream.topics.vocabulary import load_vocabulary
 from radioseg_stream.transport.security import Server
 
 _MEMORY_RETENTION = 3600.0  # seconds of history without a journal
@@ -31,24 +40,37 @@ async def monitor(
     engine: Engine,
     stop: asyncio.Event,
     followers: Mapping[str, Handler] | None = None,
+    origin: Origin | None = None,
 ) -> None:
     """Until `stop` is set, or every station's input has ended."""
     if any(station.kind == "card" for station in config.stations.values()):
         portaudio()
+    rulebook, threads = Rulebook(config, origin, engine), Threads(engine.vocabulary)
     with ExitStack() as stack:
         server = stack.enter_context(Server(config))
         journal = stack.enter_context(closing(Journal(config.journal or None)))
-        clips = ClipStore(config.clips, config.clips_budget_mb * 1e6) if config.clips else None
-        stations = [Station(name, config, engine, server, clips) for name in config.stations]
+        folder = config.clips_folder
+        clips = ClipStore(folder, config.clips_budget_mb * 1e6) if folder else None
+        stations = [
+            Station(name, config, engine, server, clips, threads, rulebook.news_rules)
+            for name in config.stations
+        ]
         outbox = Outbox(
             server,
             config.publish,
             journal,
             lambda: {s.name: s.status() for s in stations},
             engine.vocabulary.topics,
+            rulebook.faults,
         )
         stack.enter_context(closing(outbox))
         stack.enter_context(closing(engine))
+        stack.enter_context(closing(rulebook))
+        positions = Positions(config.journal or None, journal.stream)
+        rulebook.staff(outbox, positions)
+        if config.journal:
+            await _open_to_readers(config.journal, config, engine, outbox, stack)
+            await asyncio.to_thread(recovery.recall_threads, config.journal, threads)
         for name, handle in (followers or {}).items():
             outbox.follow(name, handle)
         if config.metrics:
@@ -60,14 +82,16 @@ async def monitor(
             await _either(_warm_up(engine, config), stop.wait())
             if stop.is_set():
                 return
-        await outbox.send(await asyncio.to_thread(_resume, journal, stations, engine))
+        await outbox.send(await asyncio.to_thread(_resume, journal, stations, engine, threads))
         log.info(
             "publishing", endpoint=config.publish, journal=str(config.journal), seq=journal.last_seq
         )
 
         async def unfinished(name: str) -> list[Event]:
             vocabulary = engine.vocabulary
-            return await outbox.on_disk(lambda: recovery.unfinished(journal, name, vocabulary))
+            return await outbox.on_disk(
+                lambda: recovery.unfinished(journal, name, vocabulary, threads)
+            )
 
         retention = config.retention_days * 86400 if config.journal else _MEMORY_RETENTION
         async with asyncio.TaskGroup() as group:
@@ -76,17 +100,51 @@ async def monitor(
                 outbox.check(),
                 outbox.serve_history(),
                 outbox.tidy(retention),
+                rulebook.keep_current(outbox, positions),
+                _keep_pulse(config, outbox),
                 _stop_all(stop, stations),
                 _watch_for_a_crowd(engine, config, stations),
             )
             tasks = [group.create_task(chore) for chore in chores]
             await asyncio.gather(*(station.run(outbox.send, unfinished) for station in stations))
-            await _either(outbox.followed(), _after(stop, _LAST_WORDS))
+            await _either(outbox.followed(), _after(stop, _LAST_WORDS), _stuck(rulebook))
             for task in tasks:
                 task.cancel()
     for station in stations:
         if station.failure is not None:
             raise station.failure
+
+
+async def _open_to_readers(
+    journal: Path, config: DaemonConfig, engine: Engine, outbox: Outbox, stack: ExitStack
+) -> None:
+    """Keep the search index current, and serve the console if it is wanted."""
+    built_in = (
+        await asyncio.to_thread(load_vocabulary, None, None)
+        if config.model or config.words
+        else engine.vocabulary
+    )
+    news = threading.Event()
+    outbox.follow("indexing", lambda event: news.set() if isinstance(event, StoryEvent) else None)
+    stack.enter_context(kept_indexed(journal, built_in, news))
+    if config.console:
+        from radioseg_stream.console.server import serving
+
+        stack.enter_context(serving(Library(journal, built_in), engine.vocabulary, config.console))
+        log.info("serving the console", address=config.console_link)
+
+
+async def _keep_pulse(config: DaemonConfig, outbox: Outbox) -> None:
+    while config.journal:
+        await asyncio.to_thread(write_pulse, config.journal, outbox.heartbeat())
+        await asyncio.sleep(HEARTBEAT)
+
+
+async def _stuck(rulebook: Rulebook) -> None:
+    """A dead address must not keep a daemon whose input has ended. The next one carries on."""
+    while not rulebook.faults().keys() - {"settings"}:
+        await asyncio.sleep(HEARTBEAT)
+    await asyncio.sleep(_LAST_WORDS)
 
 
 async def _either(*works: Coroutine[Any, Any, object]) -> None:
@@ -131,11 +189,13 @@ def _step_down_wait(config: DaemonConfig) -> float:
     return min(_STEP_DOWN_WAIT, config.max_lag / 4)
 
 
-def _resume(journal: Journal, stations: list[Station], engine: Engine) -> list[Event]:
+def _resume(
+    journal: Journal, stations: list[Station], engine: Engine, threads: Threads
+) -> list[Event]:
     events = [
         replace(event, station=name)
         for name in journal.stations()
-        for event in recovery.unfinished(journal, name, engine.vocabulary)
+        for event in recovery.unfinished(journal, name, engine.vocabulary, threads)
     ]
     for station in stations:
         station.last_story = recovery.last_headline(journal, station.name)

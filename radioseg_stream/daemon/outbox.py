@@ -35,8 +35,9 @@ class Outbox:
         journal: Journal,
         statuses: Callable[[], dict[str, StationStatus]],
         topics: list[str],
+        faults: Callable[[], dict[str, str]],
     ) -> None:
-        self._topics = topics
+        self._topics, self._faults = topics, faults
         self._journal, self._statuses = journal, statuses
         self._publisher = LivePublisher(server, endpoint)
         self._history = server.bind(
@@ -44,18 +45,25 @@ class Outbox:
         )
         self._disk = ThreadPoolExecutor(1, "journal")
         self._in_order = asyncio.Lock()
-        self._published = journal.last_seq
+        self.published = journal.last_seq
         self._error: str | None = None
         self._followers: list[Follower] = []
         self.last_beat = self.heartbeat()  # for other threads
 
-    def follow(self, name: str, handle: Handler) -> None:
-        """From now on."""
+    def follow(self, name: str, handle: Handler, after: int | None = None) -> Follower:
+        """From now on, unless told otherwise."""
 
         def read(after: int) -> list[tuple[int, str]]:
             return self._disk.submit(self._journal.after, after, _PAGE).result()
 
-        self._followers.append(Follower(name, handle, read, self._published))
+        follower = Follower(name, handle, read, self.published if after is None else after)
+        follower.wake(self.published)
+        self._followers.append(follower)
+        return follower
+
+    def unfollow(self, follower: Follower) -> None:
+        follower.close()
+        self._followers.remove(follower)
 
     async def followed(self) -> None:
         """Wait until every follower has had every event."""
@@ -69,10 +77,10 @@ class Outbox:
     async def send(self, events: Sequence[Event]) -> None:
         async with self._in_order:
             for event in await self.on_disk(lambda: self._journal.append(events)):
-                self._published = event.seq
+                self.published = event.seq
                 self._publisher.send(event)
             for follower in self._followers:
-                follower.wake(self._published)
+                follower.wake(self.published)
             if self._journal.error != self._error:
                 if error := self._journal.error:
                     log.error("cannot write the journal; publishing goes on", error=error)
@@ -82,12 +90,13 @@ class Outbox:
 
     def heartbeat(self) -> HeartbeatEvent:
         return HeartbeatEvent(
-            seq=self._published,
+            seq=self.published,
             wall_time=wall_time(time.time()),
             stream=self._journal.stream,
             stations=self._statuses(),
             journal_error=self._error,
             topics=self._topics,
+            faults=self._faults(),
         )
 
     async def beat(self) -> None:

@@ -3,10 +3,11 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import replace
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import zmq
@@ -14,6 +15,7 @@ import zmq
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import (
+    AlertEvent,
     DeadAirEvent,
     Event,
     GapEvent,
@@ -28,12 +30,17 @@ from radioseg_stream.pipeline.stream import Stream
 from radioseg_stream.sources.live.audio import CapturedAudio, PipedAudio
 from radioseg_stream.sources.live.messages import LiveUnits, socket_messages, stdin_messages
 from radioseg_stream.store.clips import MARGIN, ClipStore
+from radioseg_stream.stories.linker import Linker
+from radioseg_stream.stories.on_air import OnAir
+from radioseg_stream.stories.threads import Threads
+from radioseg_stream.times import later
 from radioseg_stream.transport.security import Server
 
 if TYPE_CHECKING:
     from radioseg_stream.audio.recent import RecentAudio
 
 _CLIP_WAIT = 0.5  # seconds for which a story waits for its file; on a slower disk, it goes first
+_ALERT_LEAD = 5.0  # seconds that an alert's clip has of what came before
 _GRACE = 4.0  # seconds for the recogniser to finish on the way out
 _RESTART_DELAY = 2.0  # seconds, so that a fault that recurs does not spin
 _LAGGING = 20.0  # seconds
@@ -51,6 +58,8 @@ class Station:
         engine: Engine,
         server: Server,
         clips: ClipStore | None,
+        threads: Threads,
+        news_rules: Container[str | None],
     ) -> None:
         self.name = name
         self.time = 0.0
@@ -58,7 +67,10 @@ class Station:
         self.failure: RadiosegError | None = None
         self._config, self._own = config, config.stations[name]
         self._engine, self._clips = engine, clips
+        self._threads, self._news_rules = threads, news_rules
         self._audio: RecentAudio | None = None
+        self._on_air = OnAir()
+        self._alert_clip: tuple[float, str] | None = None  # the last, and the start of its unit
         self._saving = ThreadPoolExecutor(1, f"clips of {name}")
         self._log = log.bind(station=name)
         self._stream: Stream | None = None
@@ -81,6 +93,7 @@ class Station:
             error=self._error,
             last_story=self.last_story,
             recogniser=self._recogniser,
+            on_air=self._on_air.opening,
         )
 
     def stop(self) -> None:
@@ -93,6 +106,7 @@ class Station:
         while not self._stopping:
             self._stream = stream = self._open()
             stream.origin, stream.station = uuid.uuid4().hex, self.name
+            stream.link = Linker(self._threads, self._aired, self._news_rules).feed
             try:
                 async with aclosing(stream.events()) as batches:
                     async for events in batches:
@@ -149,6 +163,11 @@ class Station:
             live = replace(live, tap=self._audio.add)
         return Stream(self._engine, audio.items(), live=live)
 
+    def _aired(self, moment: float) -> str | None:
+        """By the clock, on which the latest input is arriving now."""
+        received = self._stream.received if self._stream else self.time
+        return later(datetime.now().astimezone(), min(0, moment - received))
+
     def _report(self, error: str | None) -> None:
         if error is None and self._state != "live":
             self._log.info("listening")
@@ -162,6 +181,8 @@ class Station:
             if isinstance(event, StoryEvent) and self._audio is not None:
                 await send(ready)  # an alert does not wait for the disk
                 ready, event = [], replace(event, clip=await self._clip(event, self._audio))
+            elif isinstance(event, AlertEvent) and self._audio is not None:
+                event = replace(event, clip=self._clip_of_alert(event, self._audio))
             ready.append(self._noted(event))
         await send(ready)
 
@@ -176,7 +197,18 @@ class Station:
         await asyncio.wait([saving], timeout=_CLIP_WAIT)
         return None if saving.done() and not saving.result() else str(path)
 
+    def _clip_of_alert(self, alert: AlertEvent, recent: "RecentAudio") -> str | None:
+        if self._alert_clip is None or self._alert_clip[0] != alert.start:
+            audio = recent.between(alert.start - _ALERT_LEAD, alert.end + MARGIN)
+            if self._clips is None or not audio:
+                return None
+            path = self._clips.new_path(self.name)
+            self._saving.submit(self._clips.save, path, audio, alert.text)
+            self._alert_clip = alert.start, str(path)
+        return self._alert_clip[1]
+
     def _noted(self, event: Event) -> Event:
+        self._on_air.feed(event)
         match event:
             case StoryEvent():
                 self.last_story = event.headline

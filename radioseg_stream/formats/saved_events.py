@@ -7,6 +7,8 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, from_json
 from radioseg_stream.formats.text import Line, file_lines, located
 
+EVENTS_SUFFIX = ".events.jsonl"
+
 
 def parse_events(lines: Iterable[Line], name: object) -> Iterator[tuple[int, Event]]:
     """With their line numbers. Those of a type that a later release added are passed over."""

@@ -20,6 +20,7 @@ KEY_LENGTH = 3  # characters or morae
 _KANJI = re.compile(r"[一-鿿々]")
 _COMPOUND = re.compile(r"[一-鿿々]{2,}")
 _HIRAGANA = re.compile(r"[ぁ-ゖー]+")
+_PARTICLE = re.compile(r"(?![おご])[ぁ-ゖ]{1,2}")
 _KANA = re.compile(r"[ぁ-ゖァ-ヶー]+")
 _ONE_FORM = str.maketrans("ヶヵABCDEFGHIJKLMNOPQRSTUVWXYZ", "ケカabcdefghijklmnopqrstuvwxyz")
 _IGNORED = re.compile(r"[\s・=]")  # between the parts of a name
@@ -43,12 +44,17 @@ class Term:
     spelling: str
     reading: str = ""
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether it is in hiragana, and so stands for any word that is read so."""
+        return _HIRAGANA.fullmatch(self.spelling) is not None
+
 
 class Passage:
     """A cleaned text with its words. `heard` says that it was written down from its sound."""
 
     def __init__(self, text: str, words: Sequence[Word], heard: bool) -> None:
-        self.text, self._words, self.heard = text, words, heard
+        self.text, self.words, self.heard = text, words, heard
 
     @cached_property
     def plain(self) -> str:
@@ -57,7 +63,7 @@ class Passage:
 
     @cached_property
     def morae(self) -> str:
-        return fold("".join([word.reading for word in self._words]))
+        return fold("".join([word.reading for word in self.words]))
 
     def find(self, term: Term) -> list[Hit]:
         origins, hits, at = self._layout[1], [], -1
@@ -70,6 +76,11 @@ class Passage:
             hits += [hit for hit in self._sounding(term) if hit.start not in taken]
         return sorted(hits)
 
+    def pieces(self) -> list[str]:
+        """The text, cut wherever a term may start."""
+        starts = (self._layout[1][at] for at in range(1, len(self.plain)) if self._may_start(at))
+        return [self.text[start:end] for start, end in pairwise([0, *starts, len(self.text)])]
+
     def keys(self) -> tuple[set[str], set[str]]:
         """The first KEY_LENGTH characters, and morae, of every term that can be found here."""
         plain, spelled, sounded = self.plain, set(), set()
@@ -79,7 +90,9 @@ class Passage:
                 ends = range(start + 1, min(len(plain) + 1, start + KEY_LENGTH))
                 spelled.update(plain[start:end] for end in ends if self._is_whole(start, end))
         words = self._placed
-        for first in range(len(words)):
+        for first, (opening, _, _) in enumerate(words):
+            if opening.kind == Kind.FUNCTION and _PARTICLE.fullmatch(opening.spelling):
+                continue
             sound = ""
             for word, _, _ in words[first : first + KEY_LENGTH]:
                 sound += word.reading
@@ -92,7 +105,7 @@ class Passage:
     def _places(self) -> list[tuple[Word, int, int]]:
         """Each word, with its place in the text. Digits that run together are one word."""
         text, places, at = usual_kanji(self.text), list[tuple[Word, int, int]](), 0
-        for word in self._words:
+        for word in self.words:
             spelling = usual_kanji(word.spelling)
             pending = places and places[-1][2] < 0  # Open JTalk respells numbers
             if (
@@ -197,7 +210,7 @@ class Passage:
         in_kana = _HIRAGANA.fullmatch(written) or (theirs and (ours <= theirs or theirs <= ours))
         if ours and in_kana and len(term.reading) >= _SHORTEST_RESPELLING:  # 子供 and 子ども
             return "spelling"
-        return "sound" if self.heard or _HIRAGANA.fullmatch(term.spelling) else None
+        return "sound" if self.heard or term.is_sound else None
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,7 +1,7 @@
 """The query language: words, "exact spellings", AND, OR, NOT and brackets."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -55,15 +55,6 @@ class Query:
 
     def holds(self, present: Callable[[Keyword], bool]) -> bool:
         return _holds(self.root, present)
-
-    def hits(self, passages: Sequence[Passage]) -> list[list[Hit]] | None:
-        """Those in each passage of a story, or None if the story does not match."""
-        found = {word: [word.find(passage) for passage in passages] for word in self.keywords}
-        if not self.holds(lambda word: any(found[word])):
-            return None
-        return [
-            sorted({h for w in self.wanted for h in found[w][at]}) for at in range(len(passages))
-        ]
 
 
 def _leaves(node: Clause | Keyword, good: bool) -> Iterator[tuple[Keyword, bool]]:

@@ -11,12 +11,14 @@ from radioseg_stream.outputs.spreadsheet import spreadsheet
 from radioseg_stream.plain import clock, one_line
 from radioseg_stream.store.results import Results
 
+WEBVTT_HEAD = f"WEBVTT\n\nNOTE {OUTPUT_MARK}\n"
+
 
 def webvtt(results: Results) -> Iterator[str]:
-    yield f"WEBVTT\n\nNOTE {OUTPUT_MARK}\n"
+    yield WEBVTT_HEAD
     for number, story in enumerate(_events(results), 1):
         headline = html.escape(one_line(story.headline), quote=False)
-        yield f"\n{number}\n{_stamp(story.start)} --> {_stamp(story.end)}\n{headline}\n"
+        yield f"\n{number}\n{stamp(story.start)} --> {stamp(story.end)}\n{headline}\n"
 
 
 def audacity_labels(results: Results) -> Iterator[str]:
@@ -34,22 +36,15 @@ def podcast_chapters(results: Results) -> Iterator[str]:
 
 
 def story_table(stations: Sequence[Results]) -> Iterator[str]:
+    header = "station start end topic headline keywords sent clip id aired thread relation".split()
     rows = (
         (
-            s.station,
-            s.start,
-            s.end,
-            s.topic,
-            s.headline,
-            " ".join(s.keywords),
-            s.wall_time,
-            s.clip,
-            s.id,
+            *(s.station, s.start, s.end, s.topic, s.headline, " ".join(s.keywords)),
+            *(s.wall_time, s.clip, s.id, s.aired, s.thread, s.relation),
         )
         for results in stations
         for s in _events(results)
     )
-    header = ("station", "start", "end", "topic", "headline", "keywords", "sent", "clip", "id")
     return spreadsheet(header, rows)
 
 
@@ -57,6 +52,6 @@ def _events(results: Results) -> Iterator[StoryEvent]:
     return (story.event for story in results.stories())
 
 
-def _stamp(seconds: float) -> str:
+def stamp(seconds: float) -> str:
     whole, thousandths = divmod(round(seconds * 1000), 1000)
     return f"{clock(whole):0>8}.{thousandths:03}"

@@ -1,16 +1,17 @@
 """Writes the outputs that were asked for."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.events import StoryEvent, UnitEvent
+from radioseg_stream.events import StoryEvent
 from radioseg_stream.files import atomic_path, fitted, refuse_existing, refuse_input, write_text
-from radioseg_stream.outputs import chapters
+from radioseg_stream.outputs import chapters, transcripts
 from radioseg_stream.outputs.clips import clip_name, write_clips
+from radioseg_stream.outputs.selection import Selection
 from radioseg_stream.settings import InputOptions, Validated
 from radioseg_stream.store.results import Results
 
@@ -22,20 +23,36 @@ class Exports(Validated):
     vtt: Path | None = Field(default=None, description="Write WebVTT chapters.")
     labels: Path | None = Field(default=None, description="Write Audacity labels.")
     chapters: Path | None = Field(default=None, description="Write Podcasting 2.0 chapters.")
+    transcript: Path | None = Field(default=None, description="Write the words, story by story.")
+    subtitles: Path | None = Field(
+        default=None, description="Write subtitles: a .srt or .vtt file."
+    )
     csv: Path | None = Field(default=None, description="Write a table of stories for Excel.")
     clips: Path | None = Field(
         default=None, description="Write an MP3 clip of each story into this folder."
     )
     overwrite: bool = Field(default=False, description="Replace files that already exist.")
 
+    @field_validator("subtitles")
+    @classmethod
+    def _names_its_format(cls, path: Path | None) -> Path | None:
+        if path and path.suffix.lower() not in (".srt", ".vtt"):
+            raise ValueError("its name must end in .srt or .vtt")
+        return path
+
+    @property
+    def _for_each(self) -> list[Path]:
+        """The outputs of which each station has its own."""
+        paths = (self.report, self.vtt, self.labels, self.chapters, self.transcript, self.subtitles)
+        return [path for path in paths if path]
+
     @property
     def wanted(self) -> bool:
-        return any((self.report, self.vtt, self.labels, self.chapters, self.csv, self.clips))
+        return any((*self._for_each, self.csv, self.clips))
 
     def check(self, stations: Sequence[str], inputs: Sequence[Path | None] = ()) -> None:
         """Refuse now what would be refused after the work is done."""
-        single = [path for path in (self.report, self.vtt, self.labels, self.chapters) if path]
-        paths = [_named(path, station) for path in single for station in stations]
+        paths = [_named(path, station) for path in self._for_each for station in stations]
         paths += [self.csv] if self.csv else []
         if len({path.resolve() for path in paths}) < len(paths):
             raise RadiosegError(
@@ -49,9 +66,10 @@ class Exports(Validated):
             raise RadiosegError(f"{self.clips} is a file; --clips takes a folder")
 
     def write(
-        self, stations: Sequence[Results], options: InputOptions, spell: Callable[[UnitEvent], str]
+        self, stations: Sequence[Results], options: InputOptions, selection: Selection
     ) -> int:
-        """Returns the number of clips. `spell` gives the words of a unit that has only phonemes."""
+        """Returns the number of clips."""
+        spell = selection.spell
         self.check([results.station for results in stations])
         clips = sum(self._check_clips(results) for results in stations)
         if self.report:
@@ -61,14 +79,20 @@ class Exports(Validated):
             for audio in filter(None, (audio_beside(*report) for report in reports)):
                 refuse_existing(audio, self.overwrite)
             for path, results in reports:
-                write_report(path, results, options, spell, self.overwrite)
+                write_report(path, results, options, selection.vocabulary, self.overwrite)
         if self.csv:
             write_text(self.csv, chapters.story_table(stations), overwrite=self.overwrite)
+        webvtt = self.subtitles is not None and self.subtitles.suffix.lower() == ".vtt"
         for results in stations:
             for pattern, render in (
                 (self.vtt, chapters.webvtt),
                 (self.labels, chapters.audacity_labels),
                 (self.chapters, chapters.podcast_chapters),
+                (self.transcript, lambda each: transcripts.as_text(each.stories(), spell)),
+                (
+                    self.subtitles,
+                    lambda each: transcripts.as_subtitles(each.stories(), spell, webvtt),
+                ),
             ):
                 if pattern:
                     path = _named(pattern, results.station)

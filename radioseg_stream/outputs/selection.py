@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import UnitEvent
-from radioseg_stream.japanese.morae import UnknownSymbolError, from_phonemes, parse_phonemes
 from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.settings import Flag, Settings, Validated
 from radioseg_stream.store.results import Results, Story
 from radioseg_stream.topic_names import is_among, refuse_unknown
-from radioseg_stream.units import Unit
 
 if TYPE_CHECKING:
     from radioseg_stream.topics.vocabulary import Vocabulary
@@ -39,48 +36,36 @@ class Selection:
     ) -> None:
         self.choice, self._settings = choice, settings
         if vocabulary is not None:
-            self._vocabulary = vocabulary
-        self._queries = [parse_query(text, self._vocabulary.reader) for text in choice.mentions]
+            self.vocabulary = vocabulary
+        self._queries = [parse_query(text, self.vocabulary.reader) for text in choice.mentions]
 
     def check_topics(self, stored: Iterable[str] = ()) -> None:
         """`stored` are the topics of events that may have come from another model."""
         if self.choice.topics:
-            refuse_unknown(self.choice.topics, list(stored) or self._vocabulary.topics)
+            refuse_unknown(self.choice.topics, list(stored) or self.vocabulary.topics)
 
     def apply(self, results: Results) -> None:
         if self.choice:
             results.keep(self._wants)
 
     def spell(self, unit: UnitEvent) -> str:
-        vocabulary = self._vocabulary
-        topic = unit.topic if unit.topic in vocabulary.topics else None
-        return vocabulary.speller.spell(from_phonemes(_phonemes(unit)), topic)
+        from radioseg_stream.topics.spotting import words_of
+
+        return unit.text or words_of(unit, self.vocabulary)
 
     def _wants(self, story: Story) -> bool:
         if self.choice.topics and not is_among(story.event.topic, self.choice.topics):
             return False
         if not self._queries:
             return True
-        from radioseg_stream.topics.scorer import score
-        from radioseg_stream.topics.spotting import passage_of, spot
+        from radioseg_stream.topics.spotting import hits_in
 
-        vocabulary = self._vocabulary
-        units = (Unit(u.start, u.end, _phonemes(u), u.text, u.recogniser) for u in story.units)
-        said = [(passage_of(s := score(unit, vocabulary), vocabulary), s) for unit in units]
         return any(
-            query.holds(lambda word: any(spot(word, *each, vocabulary) for each in said))
-            for query in self._queries
+            hits_in(query, story.units, self.vocabulary) is not None for query in self._queries
         )
 
     @cached_property
-    def _vocabulary(self) -> "Vocabulary":
+    def vocabulary(self) -> "Vocabulary":
         from radioseg_stream.topics.vocabulary import load_vocabulary
 
         return load_vocabulary(self._settings.model, self._settings.words)
-
-
-def _phonemes(unit: UnitEvent) -> tuple[str, ...]:
-    try:
-        return tuple(parse_phonemes(unit.phonemes))
-    except UnknownSymbolError as error:
-        raise RadiosegError(f"event {unit.seq}: {error}") from error

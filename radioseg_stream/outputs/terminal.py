@@ -19,10 +19,13 @@ from radioseg_stream.events import (
     to_json,
 )
 from radioseg_stream.plain import clock, one_line
+from radioseg_stream.times import shown
 
 if TYPE_CHECKING:
     from rich.progress import Progress
     from rich.table import Table
+
+    from radioseg_stream.japanese.matching import Hit
 
 _PAGE = 500  # rows that are laid out together, so that a long table takes little memory
 _STYLES = {"story": "bold", "alert": "bold red", "boundary": "cyan", "unit": "dim"}
@@ -125,10 +128,41 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
 
 def print_stories(stories: Iterable[StoryEvent]) -> None:
     rows = (
-        (s.station, clock(s.start), clock(s.end - s.start), s.topic or "-", s.headline)
+        (
+            s.station,
+            shown(s.aired) if s.aired else clock(s.start),
+            clock(s.end - s.start),
+            s.topic or "-",
+            s.headline,
+        )
         for s in stories
     )
     print_table(("Recording", "Start", "Length", "Topic", "Headline"), rows)
+
+
+def print_found(story: StoryEvent, lines: Sequence[str], hits: Sequence[Sequence["Hit"]]) -> None:
+    """With each hit in 【】, or in 《》 where only its sound agreed."""
+    when = shown(story.aired) if story.aired else clock(story.start)
+    facts = (
+        f"{when}  {story.station}  {story.topic or '-'}  thread {story.thread} ({story.relation})"
+    )
+    print(one_line(f"{story.headline}"), one_line(f"  {facts}"), sep="\n")
+    sentence, has_hit = "", False
+    for number, (line, found) in enumerate(zip(lines, hits, strict=True), 1):
+        done = 0
+        for start, end, match in found:
+            if start >= done and end > start:
+                marks = "【】" if match == "spelling" else "《》"
+                sentence, done = (
+                    f"{sentence}{line[done:start]}{marks[0]}{line[start:end]}{marks[1]}",
+                    end,
+                )
+        sentence, has_hit = sentence + line[done:], has_hit or bool(found)
+        if not line.endswith("、") or number == len(lines):
+            if has_hit:
+                print(one_line(f"    {sentence}"))
+            sentence, has_hit = "", False
+    print()
 
 
 class StationBoard:

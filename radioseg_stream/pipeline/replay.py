@@ -20,7 +20,10 @@ from radioseg_stream.pipeline.stream import Input, Source, Stream
 from radioseg_stream.recognition.scheduler import FAILED
 from radioseg_stream.settings import Format, InputOptions, Settings
 from radioseg_stream.sources.recordings import Item, open_recording, station_name
+from radioseg_stream.stories.linker import Linker
+from radioseg_stream.stories.threads import Threads
 from radioseg_stream.threads import in_thread
+from radioseg_stream.times import JAPAN, later, parse_time, time_in_name
 from radioseg_stream.units import SAMPLE_RATE, Loss, Tick, Unit
 
 
@@ -35,6 +38,7 @@ class Replay:
         *,
         speed: float | None = None,
         station: str | None = None,
+        threads: Threads | None = None,
     ) -> None:
         self.path, self.station = path, station or station_name(Path(path.stem))
         self.duration: float | None = None
@@ -44,6 +48,10 @@ class Replay:
         if speed is not None:
             source = _paced(source, speed, engine)
         self.stream = Stream(engine, source, live=None if speed is None else Live())
+        aired = self.aired = (
+            parse_time(options.aired, JAPAN) if options.aired else time_in_name(path.name)
+        )
+        self.stream.link = Linker(threads, lambda time: later(aired, time) if aired else None).feed
 
     @property
     def share_done(self) -> float:
@@ -133,6 +141,8 @@ def replay(
     encoding: str | None = None,
     channel: int | None = None,
     rate: int | None = None,
+    track: str | None = None,
+    aired: str | None = None,
 ) -> AsyncGenerator[Event, None]:
     """The events of a recording, phoneme file or transcript, as `radioseg replay` gives them.
 
@@ -140,7 +150,14 @@ def replay(
     RadiosegError, after the events that came before the fault.
     """
     options = InputOptions.parse(
-        {"format": format, "encoding": encoding, "channel": channel, "rate": rate}
+        {
+            "format": format,
+            "encoding": encoding,
+            "channel": channel,
+            "rate": rate,
+            "track": track,
+            "aired": aired,
+        }
     )
     if speed is not None and not speed > 0:
         raise ValueError("speed must be above 0")
@@ -151,7 +168,14 @@ def replay(
         else:
             engine = await asyncio.to_thread(Engine, settings or Settings())
         try:
-            recording = Replay(engine, Path(path), options, speed=speed, station=station)
+            recording = Replay(
+                engine,
+                Path(path),
+                options,
+                speed=speed,
+                station=station,
+                threads=Threads(engine.vocabulary),
+            )
             async with aclosing(recording.batches(itertools.count(1))) as batches:
                 async for events in batches:
                     yield events

@@ -42,6 +42,7 @@ class Stream:
         # To be set before the source's first item:
         self.piped = False  # whether a recording may arrive slowly
         self.origin = self.station = ""  # see Segmenter
+        self.link: Callable[[list[Event]], list[Event]] = lambda events: events  # see Linker
 
     @property
     def worked(self) -> float:
@@ -79,13 +80,17 @@ class Stream:
         try:
             heard = await self._backlog.take()
             segmenter = await asyncio.to_thread(self._engine.segmenter, self.origin, self.station)
+
+            def step(items: list[Unit | Mark]) -> list[Event]:
+                return self.link(segmenter.feed_all(items))
+
             while heard:
-                events = await asyncio.to_thread(segmenter.feed_all, heard)
+                events = await asyncio.to_thread(step, heard)
                 self.processed = max(self.processed, segmenter.time)
                 if events:
                     yield events
                 heard = await self._backlog.take()
-            if events := await asyncio.to_thread(segmenter.flush):
+            if events := await asyncio.to_thread(lambda: self.link(segmenter.flush())):
                 yield events
             await reader
         finally:

@@ -1,19 +1,20 @@
 """Finds the recordings among files and folders, and gives each a name of its own."""
 
+import glob
 import os
 import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.files import OUTPUT_MARK
 from radioseg_stream.folders import files_under
+from radioseg_stream.formats.saved_events import EVENTS_SUFFIX
 from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES, station_name
-
-EVENTS_SUFFIX = ".events.jsonl"
 
 _HEAD = 1024  # bytes
 # Outputs that have room for the mark; then podcast chapters and Audacity labels, which have none.
@@ -28,12 +29,14 @@ def _recordings_in(path: Path, outputs: Sequence[Path | None]) -> list[Path]:
     if not path.is_dir():
         return [path]
     ours = {out.resolve() for out in outputs if out and path.resolve() in out.resolve().parents}
+    patterns = [glob.escape(str(out.resolve())).replace("{name}", "*") for out in outputs if out]
     found: dict[Path, Path] = {}  # a file that links lead to as well is taken once
     for file in sorted(
         files_under(path),
         key=lambda file: file.resolve() != path.resolve() / file.relative_to(path),
     ):
         wanted = file.suffix.lower() in AUDIO_SUFFIXES | TEXT_SUFFIXES or not file.exists()
+        wanted &= not any(fnmatch(str(file.resolve()), pattern) for pattern in patterns)
         if wanted and ours.isdisjoint(file.resolve().parents) and not _is_output(file):
             found.setdefault(file.resolve(), file)
     if not found:  # a folder of results is analysed again

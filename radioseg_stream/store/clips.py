@@ -15,6 +15,16 @@ MARGIN = 0.3  # seconds kept on each side of a story
 _OUR_CLIP = re.compile(r"\d{8}T\d{6}\.\d{6}Z_.+\.mp3")  # nothing else is ever deleted
 
 
+def known_clip(name: str | None) -> Path | None:
+    """The clip that an event names, if it is still kept and is one that a daemon made."""
+    path = Path(name or "")
+    return (
+        path
+        if _OUR_CLIP.fullmatch(path.name) and path.is_file() and not path.is_symlink()
+        else None
+    )
+
+
 class ClipStore:
     def __init__(self, folder: Path, budget: float) -> None:
         self._folder, self._budget = folder.resolve(), budget

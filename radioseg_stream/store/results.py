@@ -6,13 +6,18 @@ table of the same shape. So memory stays flat, and a story costs only its own ro
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, GapEvent, StoryEvent, UnitEvent, story_id, to_json
+from radioseg_stream.folders import files_under
+from radioseg_stream.formats.saved_events import EVENTS_SUFFIX
 from radioseg_stream.store import tables
 
 _KEPT = (UnitEvent, StoryEvent, GapEvent)
@@ -65,7 +70,7 @@ class Results:
 
 class EventTable:
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db, self._origin = db, ""
+        self._db, self.origin = db, ""
         self._reached: dict[str, float] = {}
         self.restarted: set[str] = set()  # stations whose times began again among those added
         self.is_damaged = False  # if so, what could be read has been
@@ -80,7 +85,7 @@ class EventTable:
     def of_journal(cls, path: Path) -> Self:
         table = cls(tables.open_for_reading(path))
         try:
-            (table._origin,) = table._db.execute("SELECT stream FROM journal").fetchone()
+            (table.origin,) = table._db.execute("SELECT stream FROM journal").fetchone()
         except sqlite3.Error as error:
             raise RadiosegError(f"cannot read the journal {path}: {error}") from error
         return table
@@ -103,6 +108,14 @@ class EventTable:
         except sqlite3.Error as error:
             raise RadiosegError(f"cannot keep the events in a temporary file: {error}") from error
 
+    def add_story(self, story: Story) -> int:
+        """In any order. Returns its row."""
+        fence = UnitEvent(
+            station=story.event.station, start=-1, end=-1, phonemes="", topic=None, scores={}
+        )
+        self.add([fence, *story.units, story.event])
+        return self.span()[1]
+
     def stations(self) -> list[str]:
         return self._read(tables.stations)
 
@@ -117,6 +130,27 @@ class EventTable:
         return {
             t for row in rows if isinstance(unit := self.event(row), UnitEvent) for t in unit.scores
         }
+
+    def span(self) -> tuple[int, int]:
+        """The numbers of the first and last rows."""
+        first, last = (
+            self._rows(f"SELECT {end}(seq) FROM events")[0][0] or 0 for end in ("min", "max")
+        )
+        return first, last
+
+    def story_rows(self, after: int, count: int) -> list[int]:
+        """The next stories of all the stations."""
+        query = (
+            "SELECT seq FROM events WHERE station = ? AND type = 'story' AND seq > ? "
+            "ORDER BY seq LIMIT ?"
+        )
+        return sorted(
+            row for name in self.stations() for (row,) in self._rows(query, name, after, count)
+        )[:count]
+
+    def latest(self, station: str, kind: str, count: int) -> list[Event]:
+        """Newest first."""
+        return self._read(lambda db: list(islice(tables.latest(db, station, kind), count)))
 
     def results(self, station: str, since: float = -1e18, until: float = 1e18) -> Results:
         """The stories that were sent from `since` up to, but not at, `until` (Unix time)."""
@@ -141,7 +175,7 @@ class EventTable:
         if not isinstance(event := self.event(row), StoryEvent):
             return None
         if old := not event.id:
-            origin = f"{self._origin}/{event.station}/{event.seq}/{event.headline}"
+            origin = f"{self.origin}/{event.station}/{event.seq}/{event.headline}"
             event = replace(event, id=story_id(origin, event.start))
 
         def units() -> list[UnitEvent]:
@@ -182,3 +216,21 @@ class EventTable:
             if unit.start < story.end:
                 units.append(unit)
         return units[::-1]
+
+
+def results_under(folder: Path) -> list[Path]:
+    return [
+        file for file in files_under(folder) if file.name.endswith(EVENTS_SUFFIX) and file.is_file()
+    ]
+
+
+def air_time(event: Event | None) -> float | None:
+    """Unix time. A daemon of release 0.1 said only when a story was sent, at its end."""
+    if not isinstance(event, StoryEvent):
+        return None
+    with suppress(ValueError):
+        if event.aired:
+            return datetime.fromisoformat(event.aired).timestamp()
+        if event.wall_time:
+            return datetime.fromisoformat(event.wall_time).timestamp() - (event.end - event.start)
+    return None

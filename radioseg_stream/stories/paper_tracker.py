@@ -11,12 +11,13 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 
 
 class PaperTracker:
-    safe_since = 0.0  # its boundaries are never late
-
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._story: Summary | None = None
         self._topic: str | None = None
+
+    def one_story_since(self, doubt: float) -> float:
+        return 0.0  # its boundaries are never late
 
     def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
         return (self._unit(scored) for scored in run)

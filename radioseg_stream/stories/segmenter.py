@@ -21,6 +21,7 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import UNCLEAR, Loss, Mark, Silence, Tick, Unit
 
 _LONGEST_SOUNDBITE = 30.0  # seconds
+_DOUBT = 0.2  # the chance of a boundary above which two words are not yet taken to share a story
 _LONGEST_RUN = 64  # units; it bounds the memory that the tracker's tables take
 
 
@@ -119,9 +120,11 @@ class Segmenter:
             if isinstance(event, StoryEvent):
                 alerts += watcher.alerts(event.start, event.end, event.topic, self._vocabulary)
                 watcher.forget(event.end)
+            elif isinstance(event, BoundaryEvent):
+                watcher.forget(event.time)
         if unit is not None and watcher.is_waiting:
-            since = round(self._tracker.safe_since, 3)
-            alerts += watcher.alerts(since, math.inf, unit.topic, self._vocabulary)
+            since, likely = (round(self._tracker.one_story_since(d), 3) for d in (_DOUBT, 0.5))
+            alerts += watcher.alerts(since, math.inf, unit.topic, self._vocabulary, likely)
         return [*alerts, *map(self._named, events)]
 
     def _named(self, event: Event) -> Event:

@@ -40,14 +40,13 @@ _CALIBRATION = (1.04, -0.3)  # slope and offset, in log odds, from a belief to a
 _SHORTEST_STORY = 16  # morae
 _LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
 _PATIENCE_PER_NAT = 6  # seconds; the bar for a boundary starts at patience over this, in log odds
-_DOUBT = 0.2  # the chance of a boundary above which two units are not yet counted as one story
+_LOOSE_TALK = 120.0  # seconds of speech outside any story that count as one for alerts
 _SHOWN_WORDS, _SHOWN_WEIGHT = 5, 0.5  # a unit shows so many of the words that weigh so much
 
 
 class Tracker(Protocol):
-    @property
-    def safe_since(self) -> float:
-        """The time since which all the units very probably belong to one story."""
+    def one_story_since(self, doubt: float) -> float:
+        """The time since which the units belong to one story, with no more than that doubt."""
 
     def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
         """For each unit its own event, and then those that it brings about."""
@@ -91,12 +90,18 @@ class StoryTracker:
         self._topics = self._news = np.empty(0, np.float32)  # for each start of the story
         self._pending: deque[Part] = deque()
 
-    @property
-    def safe_since(self) -> float:
+    def one_story_since(self, doubt: float) -> float:
         doubts = zip(
             reversed(self._pending), accumulate(self._belief.boundaries.tolist()), strict=False
         )
-        return next((part.scored.unit.start for part, doubt in doubts if doubt > _DOUBT), 0.0)
+        longest = (
+            0.0
+            if self._story or not self._pending
+            else self._pending[-1].scored.unit.start - _LOOSE_TALK
+        )
+        return next(
+            (part.scored.unit.start for part, chance in doubts if chance > doubt), max(0.0, longest)
+        )
 
     def feed(self, run: Sequence[ScoredUnit]) -> Iterator[list[Event]]:
         for aside, group in groupby(map(self._programme.feed, run), key=lambda part: part.is_aside):

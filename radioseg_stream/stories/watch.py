@@ -9,6 +9,7 @@ from typing import NamedTuple
 from radioseg_stream.events import AlertEvent
 from radioseg_stream.japanese.matching import Match
 from radioseg_stream.japanese.query import Keyword, Query
+from radioseg_stream.topic_names import is_among
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.spotting import passage_of, spot
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -58,6 +59,7 @@ class Watcher:
         self._said: dict[Keyword, list[tuple[float, Match]]] = defaultdict(list)  # by start of unit
         self._candidates: list[_Candidate] = []
         self._now = 0.0
+        self._fired: dict[str, float] = {}  # by rule: when it last did
 
     @property
     def is_waiting(self) -> bool:
@@ -68,12 +70,13 @@ class Watcher:
         if not signs:
             return
         self._now = round(scored.unit.start, 3)
-        passage = passage_of(scored, vocabulary)
+        passage = passage_of(scored.unit, vocabulary, scored.written)
         plain, folded, touched = passage.plain, scored.folded, dict[int, Watch]()
         for keyword in dict.fromkeys(
             k for spelled, sound, k in signs if spelled in plain or sound in folded
         ):
-            if match := spot(keyword, passage, scored, vocabulary):
+            if hits := spot(keyword, scored.unit, passage, vocabulary):
+                match = max(hit.match for hit in hits)  # spelling, if any is
                 self._said[keyword].append((self._now, match))
                 touched |= {id(w): w for w in users.get(keyword, ()) if keyword in w.query.wanted}
         self._candidates += [
@@ -83,16 +86,27 @@ class Watcher:
         ]
 
     def alerts(
-        self, since: float, until: float, topic: str | None, vocabulary: Vocabulary
+        self,
+        since: float,
+        until: float,
+        topic: str | None,
+        vocabulary: Vocabulary,
+        likely: float | None = None,
     ) -> list[AlertEvent]:
-        """Given that one story, on that topic, holds the units that start in this time."""
+        """Given that one story, on that topic, holds the units that start in this time.
+
+        A rule fires once in a story, which for that purpose starts at `likely`.
+        """
         alerts, waiting = [], []
         for each in self._candidates:
             unit, (query, rule, _, topics) = each.scored.unit, each.watch
             start, end, match = round(unit.start, 3), round(unit.end, 3), None
-            if since <= start < until and (not topics or (topic or each.topic) in topics):
+            spent = self._fired.get(rule or "", -1) >= (since if likely is None else likely)
+            fits = not topics or is_among(topic or each.topic, topics)
+            if since <= start < until and fits and not spent:
                 match = self._match(query, since, start)
             if match:
+                self._fired |= {rule: start} if rule else {}
                 text = unit.text or vocabulary.speller.spell(each.scored.morae, None)
                 alerts.append(
                     AlertEvent(
@@ -111,10 +125,11 @@ class Watcher:
         return alerts
 
     def forget(self, before: float) -> None:
-        """A story has ended at that time."""
+        """What was said before this time belongs to no story that is yet to close."""
         self._candidates = [
             each for each in self._candidates if round(each.scored.unit.start, 3) >= before
         ]
+        self._fired = {rule: time for rule, time in self._fired.items() if time >= before}
         for said in self._said.values():
             del said[: bisect_left(said, (before,))]
 

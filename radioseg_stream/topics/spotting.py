@@ -1,42 +1,80 @@
 """Finds a query's words in a unit, whether it has text or only phonemes."""
 
-from radioseg_stream.japanese.matching import Match, Passage
-from radioseg_stream.japanese.query import Keyword
+from collections.abc import Sequence
+
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import UnitEvent
+from radioseg_stream.japanese.matching import Hit, Passage
+from radioseg_stream.japanese.morae import UnknownSymbolError, from_phonemes, parse_phonemes
+from radioseg_stream.japanese.query import Keyword, Query
 from radioseg_stream.japanese.reading import Kind, Word, clean
 from radioseg_stream.topics.lexicon import UNKNOWN
-from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.vocabulary import Vocabulary
+from radioseg_stream.units import Unit
 
 _SLACK = 0.6  # nats by which a second parse of the same morae may be less likely
 _NEW_WORD_COST = 10.0  # nats; as for a word that the corpus has a few dozen times
 
 
-def passage_of(scored: ScoredUnit, vocabulary: Vocabulary) -> Passage:
-    unit = scored.unit
+def passage_of(unit: Unit, vocabulary: Vocabulary, written: list[Word] | None = None) -> Passage:
+    """`written` are the words of its text, if they have been read already."""
     if unit.text:
-        return Passage(clean(unit.text), scored.written, unit.recogniser is not None)
+        words = vocabulary.reader.read(unit.text) if written is None else written
+        return Passage(clean(unit.text), words, unit.recogniser is not None)
+    morae = from_phonemes(unit.phonemes)
     words = [
-        Word(vocabulary.spellings[word], scored.morae[start:end], Kind(vocabulary.kinds[word]))
+        Word(vocabulary.spellings[word], morae[start:end], Kind(vocabulary.kinds[word]))
         if word != UNKNOWN
-        else Word("?", scored.morae[start:end], Kind.NAME)
-        for start, end, word in scored.spans
+        else Word("?", morae[start:end], Kind.NAME)
+        for start, end, word in vocabulary.lexicon.decode(morae)
     ]
     return Passage("".join(word.spelling for word in words), words, True)
 
 
-def spot(
-    keyword: Keyword, passage: Passage, scored: ScoredUnit, vocabulary: Vocabulary
-) -> Match | None:
-    matches = {hit.match for hit in keyword.find(passage)}
-    if scored.unit.text:
-        return "spelling" if "spelling" in matches else "sound" if matches else None
+def spot(keyword: Keyword, unit: Unit, passage: Passage, vocabulary: Vocabulary) -> list[Hit]:
+    """From phonemes, a hit has no place."""
+    hits = keyword.find(passage)
+    if unit.text:
+        return hits
     # Morae can often be parsed in two ways: 京都を sounds just like 教頭.
+    morae = from_phonemes(unit.phonemes)
     for reading in (term.reading for term in keyword.terms if term.reading):
         known = vocabulary.lexicon.number(reading)
         cost = _NEW_WORD_COST if known == UNKNOWN else vocabulary.costs[known]
-        if matches or (
-            reading[1:] in scored.folded
-            and vocabulary.lexicon.allows(scored.morae, reading, cost, _SLACK)
+        if hits or (
+            reading[1:] in passage.morae and vocabulary.lexicon.allows(morae, reading, cost, _SLACK)
         ):
-            return "sound"
-    return None
+            return [Hit(0, 0, "sound")]
+    return []
+
+
+def hits_in(
+    query: Query, units: Sequence[UnitEvent], vocabulary: Vocabulary
+) -> list[list[Hit]] | None:
+    """Those in each unit of a story, or None if the story does not match."""
+    found: dict[Keyword, list[list[Hit]]] = {keyword: [] for keyword in query.keywords}
+    for unit in map(unit_of, units):
+        passage = passage_of(unit, vocabulary)
+        for keyword, hits in found.items():
+            hits.append(spot(keyword, unit, passage, vocabulary))
+    if not query.holds(lambda keyword: any(found[keyword])):
+        return None
+    return [
+        sorted({h for word in query.wanted for h in found[word][at]}) for at in range(len(units))
+    ]
+
+
+def unit_of(event: UnitEvent) -> Unit:
+    try:
+        phonemes = () if event.text else tuple(parse_phonemes(event.phonemes))
+    except UnknownSymbolError as error:
+        raise RadiosegError(f"event {event.seq}: {error}") from error
+    return Unit(event.start, event.end, phonemes, event.text, event.recogniser)
+
+
+def words_of(event: UnitEvent, vocabulary: Vocabulary) -> str:
+    """Its text, which is spelled if it has only phonemes."""
+    if event.text:
+        return clean(event.text)
+    topic = event.topic if event.topic in vocabulary.topics else None
+    return vocabulary.speller.spell(from_phonemes(unit_of(event).phonemes), topic)

@@ -44,7 +44,10 @@ def train(
 ) -> TopicModel:
     """`base` lends its general knowledge of Japanese. Without one, the corpus must be large."""
     return fit(
-        tokenise(articles, entries_of(base and base.language), user_words), base, user_words, expand
+        tokenise(articles, entries_of(base.language if base else None), user_words),
+        base,
+        user_words,
+        expand,
     )
 
 
@@ -53,7 +56,7 @@ def fit(
 ) -> TopicModel:
     topics = sorted({topic for topic in corpus.topics if topic is not None})
     check_topics(topics)
-    language = build_language(corpus, base and base.language)
+    language = build_language(corpus, base.language if base else None)
     labels = np.array([-1 if topic is None else topics.index(topic) for topic in corpus.topics])
     labelled = labels[corpus.article] >= 0
     shape = (len(corpus.entries), len(topics))
@@ -76,7 +79,7 @@ def fit(
             counts[labels >= 0],
             labels[labels >= 0],
             topics,
-            base and _hints(language, base),
+            _hints(language, base) if base else None,
         ),
         chi_square=_paper_vectors(language, corpus, entry_topics, expand),
         user_words=list(user_words),

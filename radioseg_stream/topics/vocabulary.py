@@ -43,9 +43,17 @@ def inverse_frequency(word_articles: NDArray[np.int32], articles: int) -> NDArra
 
 
 class Vocabulary:
-    def __init__(self, model: TopicModel, user_words: Sequence[UserWord] = ()) -> None:
+    def __init__(
+        self,
+        model: TopicModel,
+        user_words: Sequence[UserWord] = (),
+        former: Sequence[UserWord] = (),
+    ) -> None:
+        """`former` words keep their numbers, which the open stories of a daemon still hold."""
+        self._base, self._own = model, list(user_words)
         user_words = [*model.user_words, *user_words]
-        self.model = model = _with_entries(model, user_words)
+        self._listed = [*former, *user_words]
+        self.model = model = _with_entries(model, self._listed)
         language = model.language
         self.topics = model.topics
         self.reader = Reader(user_words)
@@ -81,6 +89,16 @@ class Vocabulary:
         scale = self.rarity[:, None] / np.float32(127)
         self.vectors = np.multiply(language.vectors, scale, order="C")  # read a row at a time
         self.gram_rarity = np.asarray(language.gram_rarity / np.float32(255), np.float32)
+
+    def with_words(self, user_words: Sequence[UserWord]) -> "Vocabulary":
+        if list(user_words) == self._own:
+            return self
+        former = list({fold(word.reading): word for word in self._listed}.values())
+        return Vocabulary(self._base, user_words, former)
+
+    def become(self, other: "Vocabulary") -> None:
+        """At one stroke, for every stream. `other` comes from `with_words`."""
+        self.__dict__ = other.__dict__
 
     @cached_property
     def usage(self) -> Usage:

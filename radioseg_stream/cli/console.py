@@ -1,0 +1,31 @@
+"""radioseg console"""
+
+import asyncio
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from radioseg_stream.cli.asking import open_libraries
+from radioseg_stream.cli.options import Only
+from radioseg_stream.cli.runtime import run
+from radioseg_stream.console.address import DEFAULT_ADDRESS
+from radioseg_stream.console.server import serving
+from radioseg_stream.settings import Settings
+
+
+def console(
+    source: Annotated[
+        Path | None,
+        Argument(help="A journal or a results folder.  [default: the daemon's journal]"),
+    ] = None,
+    *,
+    listen: Annotated[str, Option(help="HOST:PORT")] = DEFAULT_ADDRESS,
+    settings: Annotated[Settings, Only("model", "words")],
+) -> None:
+    """Any host but loopback needs a password in RADIOSEG_CONSOLE_PASSWORD."""
+    (library,), vocabulary = open_libraries([source] if source else None, settings)
+    with serving(library, vocabulary, listen):
+        print(f"The console is at http://{listen}/ until Ctrl-C", file=sys.stderr, flush=True)
+        run(asyncio.sleep(float("inf")))

@@ -1,0 +1,58 @@
+"""radioseg digest"""
+
+import json as json_module
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from radioseg_stream.cli.asking import Sources, open_libraries
+from radioseg_stream.cli.options import Json, Only
+from radioseg_stream.files import refuse_existing, refuse_input, write_text
+from radioseg_stream.japanese.query import parse_query
+from radioseg_stream.outputs.digest import last_day, make_digest
+from radioseg_stream.outputs.digest_text import as_lines, as_table
+from radioseg_stream.outputs.pages import single_page
+from radioseg_stream.settings import Settings
+from radioseg_stream.store.narrowing import Narrowing
+
+
+def digest(
+    sources: Sources = None,
+    *,
+    narrowing: Narrowing,
+    queries: Annotated[
+        list[str] | None, Option("--query", help="Give this query's airtime too. Repeatable.")
+    ] = None,
+    limit: Annotated[int, Option(min=1, help="The number of threads.")] = 20,
+    json: Json = False,
+    markdown: Annotated[Path | None, Option(help="Write it as Markdown.")] = None,
+    html: Annotated[Path | None, Option(help="Write it as a page, with charts.")] = None,
+    csv: Annotated[Path | None, Option(help="Write the airtime as a table for Excel.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
+    settings: Annotated[Settings, Only("model", "words")],
+) -> None:
+    """Without a period, it covers a journal's last 24 hours, or all of any other source."""
+    for path in filter(None, (markdown, html, csv)):
+        refuse_input(path, sources or ())
+        refuse_existing(path, overwrite)
+    libraries, vocabulary = open_libraries(sources, settings)
+    scope = narrowing.scope(libraries, vocabulary)
+    if scope.since is None and scope.until is None:
+        scope = replace(scope, since=last_day(libraries))
+    asked = [parse_query(text, vocabulary.reader) for text in queries or ()]
+    result = make_digest(libraries, scope, asked, vocabulary, limit)
+    if markdown:
+        write_text(markdown, as_lines(result, markdown=True), overwrite=overwrite)
+    if html:
+        write_text(html, single_page("digest", "radioseg", asdict(result)), overwrite=overwrite)
+    if csv:
+        write_text(csv, as_table(result), overwrite=overwrite)
+    if json:
+        print(json_module.dumps(asdict(result)))
+    elif not result.threads:
+        print("No stories found.", file=sys.stderr)
+    elif not (markdown or html or csv):
+        sys.stdout.writelines(as_lines(result, markdown=False))

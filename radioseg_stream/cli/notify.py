@@ -1,0 +1,42 @@
+"""radioseg notify"""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from radioseg_stream.daemon.config import DaemonConfig, read_config
+from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import AlertEvent
+from radioseg_stream.notify.message import compose
+from radioseg_stream.notify.rules import label
+from radioseg_stream.notify.services import send
+
+
+def notify(
+    rules: Annotated[list[str] | None, Argument(help="Rules' names.  [default: all]")] = None,
+    *,
+    config: Annotated[Path, Option(help="The daemon's TOML file.")],
+) -> None:
+    """Exits 1 if any address fails."""
+    settings = DaemonConfig.parse(read_config(config), f"{config}: ")
+    addressed = {name: rule for name, rule in settings.rules.items() if rule.notify}
+    for name in set(rules or ()) - addressed.keys() or [""] * (not addressed):
+        raise RadiosegError(f"{config} has no rule {name} with an address".replace("  ", " "))
+    failed = False
+    for name in rules or addressed:
+        alert = AlertEvent(
+            station="radioseg",
+            start=0,
+            end=0,
+            word=addressed[name].watch[0],
+            text="これはテストです。 This is a test.",
+            rule=name,
+            aired=datetime.now().astimezone().isoformat(timespec="seconds"),
+        )
+        for number, address in enumerate(addressed[name].notify, 1):
+            sent = send(address, *compose(alert, None))
+            failed |= not sent
+            print(f"{label(name, number, address)}: {'sent' if sent else 'failed'}")
+    raise Exit(int(failed))

@@ -1,0 +1,1 @@
+"""Rules, and the messages that tell people when one fires."""

@@ -1,0 +1,162 @@
+// The console's views. Each is given the parts and the parameters of its address, and returns nodes.
+const filled = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+const address = (parts, values = {}) => `#/${parts.map(encodeURIComponent).join("/")}?${filled(values)}`.replace(/\?$/, "");
+const linksOf = (story, values) => ({ story: address(["story", story.id], values), thread: story.thread && address(["thread", story.thread]) });
+const momentLink = (station, time) => address(["moment", station, time]);
+const localDate = (moment) => new Date(moment).toLocaleDateString("sv");
+const midnight = (date, days = 0, hours = 0) => {
+  const moment = new Date(`${date}T00:00`);
+  return new Date(moment.getFullYear(), moment.getMonth(), moment.getDate() + days, hours);
+};
+
+class Refusal extends Error {}
+
+async function ask(view, values = {}) {
+  const answer = await fetch(`api/${view}?${filled(values)}`, { signal: AbortSignal.timeout(view === "now" ? 5000 : 120000) });
+  const data = await answer.json();
+  if (!answer.ok) throw new Refusal(data.error);
+  return data;
+}
+
+let known; // the stations and topics that have stories
+async function about(fresh = false) {
+  if (fresh || !known) ({ topics: ownTopics } = known = await ask("about"));
+  return known;
+}
+
+const period = ({ from, to }) => ({ from: from && midnight(from).toJSON(), to: to && midnight(to, 1).toJSON() });
+const choice = (name, label, value, options) => make("select", { name, ariaLabel: say(label) },
+  options.map(([key, text]) => make("option", { value: key, selected: key === (value ?? "") }, text)));
+
+function form(view, ...fields) {
+  const node = make("form.row", {}, fields);
+  node.onsubmit = (event) => {
+    event.preventDefault();
+    location.hash = address([view], Object.fromEntries(new FormData(node)));
+  };
+  return node;
+}
+
+async function filters(values) {
+  const { stations, topics } = await about(true);
+  const date = (name, label) => make("label.soft", {}, `${say(label)} `, make("input", { type: "date", name, value: values[name] ?? "" }));
+  return [choice("station", "Station", values.station, [["", say("All stations")], ...stations.map((each) => [each, each])]),
+    choice("topic", "Topic", values.topic, [["", say("All topics")], ...topics.map((each) => [each, topicName(each)])]),
+    date("from", "From"), date("to", "To")];
+}
+
+const faultOf = (error) => {
+  if (error instanceof Refusal) return make("p.fault", { role: "alert" }, error.message);
+  throw error;
+};
+const headlineRow = (id, topic, when, headline) => make("div", {}, make("time", {}, when), topicChip(topic),
+  make("a", { href: address(["story", id]), lang: "ja" }, headline));
+
+const alertCard = (alert) => coloured(make("article.alert", {},
+  make("div.facts", {}, alert.audio && make("button.play", { id: `alert-${alert.seq}`, onclick: () => player.start(alert.audio) }, `▶ ${say("Play")}`),
+    make("b", {}, alert.rule ? `${alert.rule}: ${alert.word}` : alert.word),
+    make("a", { href: momentLink(alert.station, alert.start) }, `${alert.station}, ${dated(alert.aired)}`),
+    alert.match === "sound" && make("span.tag", {}, say("Only the sound matched"))),
+  japanese("p", alert.text)), alert.topic);
+
+function stationCard({ name, status, open, lines, stories }) {
+  const state = status?.state ?? "stopped", onAir = status && open;
+  return coloured(make("article.station", {},
+    make("div.facts", {}, make("h2", {}, name), onAir && topicChip(open.topic), make(`span.state.${state}`, {}, say(state.replace("_", " ")))),
+    status?.error && make("p.fault", {}, status.error),
+    onAir ? japanese("h3", make("a", { href: momentLink(name, open.start) }, status.on_air || "…")) : make("h3.soft", {}, say("No story is on air")),
+    japanese("div.words", lines.map((line) => make("div", {}, marked(line)))),
+    make("div.list", {}, stories.map((each) => headlineRow(each.id, each.topic, each.aired && timeOfDay(each.aired).slice(0, 5), each.headline)))),
+  onAir ? open.topic : null);
+}
+
+function lanes(stories, first, last, label) {
+  const place = (node, start, length) => {
+    Object.assign(node.style, { left: `${(100 * (start - first)) / (last - first)}%`, width: length && `${(100 * length) / (last - first)}%` });
+    return node;
+  };
+  const step = [60, 300, 600, 1800, 3600, 10800, 21600].find((each) => (last - first) / each <= innerWidth / 85) ?? 86400;
+  const ticks = Array.from({ length: Math.min(50, Math.ceil((last - first) / step)) }, (_, number) => first + number * step);
+  return make("div.panel", {},
+    make("div.lane", {}, make("span"), make("div.track.axis", {}, ticks.map((time) => place(make("time", {}, label(time)), time)))),
+    [...Map.groupBy(stories, (story) => story.station)].sort().map(([station, own]) => make("div.lane", {}, make("b", {}, station),
+      make("div.track", {}, own.map(({ id, time, length, topic, headline }) => place(coloured(
+        make("a", { href: address(["story", id]), tabIndex: -1, title: `${label(time)} ${topicName(topic)}: ${headline}` }), topic), time, length))))),
+    make("div.facts", {}, [...new Set(stories.map((story) => story.topic))].sort().map(topicChip)));
+}
+
+const VIEWS = {
+  async now() {
+    const { running, faults, stations, alerts } = await ask("now");
+    return [!running && make("p.fault", {}, say("The daemon is not running")),
+      Object.entries(faults).map(([what, fault]) => make("p.fault", {}, `${what}: ${fault}`)),
+      make("div.columns", {}, make("section", {}, make("h2", {}, say("Now")), make("div.stations", {}, stations.map(stationCard))),
+        make("aside", {}, make("h2", {}, say("Alerts")), alerts.length ? alerts.map(alertCard) : make("p.soft", {}, say("No alerts yet"))))];
+  },
+
+  async day(_, values) {
+    const { latest } = await about(true), date = values.date ?? localDate(latest * 1000);
+    const [hour, hours] = values.hour ? [Number(values.hour), 1] : [0, 24];
+    const [from, to] = [midnight(date, 0, hour), midnight(date, 0, hour + hours)];
+    const stories = (await ask("day", latest ? { from: from.toJSON(), to: to.toJSON() } : {}))
+      .map(([id, station, at, start, length, topic, headline]) => ({ id, station, time: latest ? at : start, length, topic, headline }));
+    const label = latest ? (time) => timeOfDay(time * 1000).slice(0, 5) : clock;
+    const grain = latest ? 600 : 1, ends = stories.map((story) => story.time + story.length);
+    const first = latest ? Math.floor(Math.min(...stories.map((story) => story.time)) / grain) * grain : 0;
+    const turn = (days, text) => make("a.button", { href: address(["day"], { date: localDate(midnight(date, days)) }) }, text);
+    const picker = form("day", turn(-1, `‹ ${say("Earlier")}`), make("input", { type: "date", name: "date", value: date, ariaLabel: say("Date") }),
+      choice("hour", "Hours", values.hour, [["", say("Whole day")], ...Array.from({ length: 24 }, (__, each) => [`${each}`, `${each}:00`])]),
+      make("button", {}, say("Show")), turn(1, `${say("Later")} ›`));
+    return [latest && picker, !stories.length ? make("p.soft", {}, say("No stories found")) : [
+      lanes(stories, first, Math.ceil(Math.max(...ends) / grain) * grain, label),
+      make("h2", {}, `${say("Latest")} (${Math.min(500, stories.length)} / ${stories.length})`),
+      make("div.panel.list", {}, stories.slice(0, 500).map((each) => headlineRow(each.id, each.topic, `${label(each.time)} ${each.station}`, each.headline)))]];
+  },
+
+  async search(_, values) {
+    const fields = form("search",
+      make("input", { id: "search", type: "search", name: "q", value: values.q ?? "", ariaLabel: say("Search"), placeholder: say("Words, with AND, OR, NOT, brackets and quotes") }),
+      await filters(values), make("label", {}, make("input", { type: "checkbox", name: "subject", checked: !!values.subject }), ` ${say("By subject")}`),
+      make("button", {}, say("Search")));
+    const results = values.q && await ask("search", { ...values, ...period(values) }).then(({ stories, more }) => {
+      player.stories = stories;
+      for (const story of stories) {
+        storyCard(story, linksOf(story, { q: !values.subject && values.q })).append(...transcript(story, story.lines.filter(hasHit)));
+      }
+      return [stories.length ? stories.map((story) => story.card) : make("p.soft", {}, say("No stories found")),
+        more && make("a.button", { href: address(["search"], { ...values, page: Number(values.page ?? 0) + 1 }) }, say("More"))];
+    }, faultOf);
+    return [fields, results];
+  },
+
+  async digest(_, values) {
+    const label = say("Airtime of a query");
+    return [form("digest", await filters(values), make("input", { type: "search", name: "q", value: values.q ?? "", placeholder: label, ariaLabel: label }), make("button", {}, say("Show"))),
+      await ask("digest", { ...values, ...period(values) }).then((digest) => digestView(digest, (id) => address(["thread", id])), faultOf)];
+  },
+
+  async thread([id]) {
+    const stories = await ask("thread", { id });
+    return [make("h2", {}, `${say("Thread")}: ${counted(stories.length, "airing", "airings")}`),
+      stories.map((story) => storyCard(story, { story: linksOf(story).story }))];
+  },
+
+  async story([id], { q, t }) {
+    const story = await ask("story", { id, q }), card = storyCard(story, linksOf(story));
+    const save = (what, label) => make("a.button", { href: `save/${what}/${encodeURIComponent(id)}`, download: "" }, say(label));
+    player.stories = [story];
+    card.append(make("div.row", {}, story.offset != null && save("clip", "Save the clip"), save("text", "Save the text"),
+      story.offset == null && make("span.soft", {}, say("Its audio is not kept"))), ...transcript(story));
+    (t ? story.lines.findLast((line) => line.start <= Number(t)) : story.lines.find(hasHit))?.node.classList.add("current");
+    return [card];
+  },
+
+  async moment([station, time]) {
+    const moment = await ask("moment", { station, time });
+    if (moment.story) return location.replace(address(["story", moment.story], { t: time }));
+    const lines = transcript({}, moment.lines);
+    moment.lines.findLast((line) => line.start <= Number(time))?.node.classList.add("current");
+    return [make("h2", {}, `${station}: ${say(lines.length ? "Still on air" : "No stories found")}`), moment.alerts.map(alertCard),
+      lines.length > 0 && make("div.panel", {}, lines)];
+  },
+};
