@@ -1,16 +1,20 @@
 import json
+import shutil
 import signal
 import subprocess
 
 import numpy as np
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from radioseg_stream import Engine, Settings
 from radioseg_stream.audio.files import samples_of
 from radioseg_stream.demo import voice
 from radioseg_stream.settings import InputOptions
 from tests.support import (
+    AFTERSHOCK,
+    ATTACK,
     COMMAND,
     FAST,
     FIRE,
@@ -18,6 +22,8 @@ from tests.support import (
     STORIES,
     encode,
     free_endpoint,
+    program,
+    radioseg,
     units_of,
     wait_for,
     write_units,
@@ -131,3 +137,44 @@ def daemon(start, endpoint):
         return running
 
     return daemon
+
+
+@pytest.fixture(scope="session")
+def news_day(tmp_path_factory):
+    """The results of two bulletins. The second has an update, and hostile text."""
+    folder = tmp_path_factory.mktemp("day")
+    (folder / "in").mkdir()
+    write_units(folder / "in" / "east_20260301_0700.jsonl", units_of(*STORIES))
+    hostile = [FIRE[0].replace("大阪市", f"{ATTACK}大阪市"), *FIRE[1:]]
+    write_units(folder / "in" / "west_20260301_1200.jsonl", units_of([*QUAKE, AFTERSHOCK], hostile))
+    radioseg("replay", folder / "in", "--out", folder / "out")
+    return folder / "out"
+
+
+@pytest.fixture
+def results(news_day, tmp_path):
+    return shutil.copytree(news_day, tmp_path / "results")
+
+
+@pytest.fixture
+def visit():
+    """Opens a page in Chromium. A script error, or a request to another host, fails the test."""
+    problems = []
+    with sync_playwright() as playwright:
+        path = program("chromium", "chromium-browser")
+        browser = playwright.chromium.launch(executable_path=path)
+
+        def visit(address, width=1200, **options):
+            options = {"locale": "en-GB", "timezone_id": "Asia/Tokyo"} | options
+            page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("dialog", lambda dialog: problems.append(dialog.message))
+            page.on("console", lambda m: "Failed to load" in m.text or problems.append(m.text))
+            own = ("file:", "data:", "http://127.0.0.1:")
+            page.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))
+            page.goto(address if isinstance(address, str) else address.as_uri())
+            return page
+
+        yield visit
+        browser.close()
+    assert problems == []

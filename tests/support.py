@@ -141,3 +141,14 @@ class Stopwatch:
         time.sleep(self.delay * len(clips))
         self.batches.append([len(clip) for clip in clips])
         return [[Transcript(f"地震の揺れは{len(c)}回でした。", 0, len(c) / 16000)] for c in clips]
+
+
+AFTERSHOCK = "この地震で、仙台市では三人がけがをして、東北新幹線は運転を見合わせています。"
+ATTACK = "</script><img src=x onerror=alert(1)>"
+
+
+def playing_from(page):
+    """Where the page's player started, once it has."""
+    audio = page.locator("audio")
+    wait_for(lambda: audio.evaluate("a => a.played.length && a.played.end(0) > a.played.start(0)"))
+    return audio.evaluate("a => a.played.start(0)")

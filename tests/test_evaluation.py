@@ -3,7 +3,7 @@ import json
 from radioseg_stream import BoundaryEvent, StoryEvent, UnitEvent
 from radioseg_stream.evaluation.stories import Evaluation
 from radioseg_stream.formats.labels import Reference
-from tests.support import radioseg, refusal
+from tests.support import BANK, QUAKE, radioseg, refusal, units_of, write_units
 
 
 def boundary(time):
@@ -49,3 +49,17 @@ def test_exported_labels_become_references(bulletin, tmp_path):
     corrected = labels.read_text(encoding="utf-8").replace("ECO:", "POL:")
     labels.write_text(corrected + "\\\t100\t2000\n", encoding="utf-8-sig", newline="\r\n")
     assert "ECO\t0\t0\t3 (100%)" in radioseg("evaluate", tmp_path).stdout
+
+
+def test_words_are_scored_against_transcripts(tmp_path):
+    heard = [QUAKE[0], QUAKE[1].replace("津波", "都波"), *BANK]
+    write_units(tmp_path / "a.jsonl", units_of(heard))
+    (tmp_path / "a.labels").write_text("0\t60\tWEA\n")
+    (tmp_path / "said").mkdir()
+    assert "no NAME.txt" in refusal("evaluate", tmp_path, "--transcripts", tmp_path / "said")
+    (tmp_path / "said" / "a.txt").write_text("\n".join([*QUAKE, *BANK]), encoding="cp932")
+    done = radioseg("evaluate", tmp_path, "--transcripts", tmp_path / "said", "--json")
+    figures, letters = json.loads(done.stdout), sum(map(str.isalnum, "".join([*QUAKE, *BANK])))
+    assert figures["char_errors"] == round((1 + sum(map(str.isalnum, QUAKE[2]))) / letters, 3)
+    assert (figures["lost"], figures["clean_headlines"]) == (1, 1)
+    assert 0.1 < figures["term_errors"] < 0.3

@@ -15,12 +15,11 @@ import asyncio
 import sys
 from pathlib import Path
 
-import numpy as np
+from rapidfuzz.distance import Levenshtein
 from running import RADIOSEG, measure, report
 
 from radioseg_stream import Engine, Settings, UnitEvent, replay
 from radioseg_stream.audio.files import samples_of
-from radioseg_stream.daemon.station import CROWDED_PIECE
 from radioseg_stream.evaluation.stories import Evaluation
 from radioseg_stream.formats.labels import read_labels
 from radioseg_stream.japanese.morae import fold
@@ -28,7 +27,7 @@ from radioseg_stream.japanese.reading import reading_of
 from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.pipeline.stream import Stream
 from radioseg_stream.recognition.whisper import cache
-from radioseg_stream.recognition.whisper.convert import convert
+from radioseg_stream.recognition.whisper.ctranslate_convert import convert
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.threads import in_thread
 from radioseg_stream.units import SAMPLE_RATE
@@ -102,15 +101,6 @@ def compare(kind, paths, name):
         report(kind, ratio=ours.cpu / peer.cpu, **figures, peer_cpu_per_second=peer.cpu / seconds)
 
 
-def edits(one, other):
-    row = np.arange(len(other) + 1)
-    for index, letter in enumerate(one, 1):
-        before, row = row, np.full(len(row), index)
-        for at, wanted in enumerate(other, 1):
-            row[at] = min(before[at - 1] + (letter != wanted), before[at] + 1, row[at - 1] + 1)
-    return int(row[-1])
-
-
 def kana(folder, name):
     rows = [line.split("\t") for line in (folder / "transcripts.tsv").read_text().splitlines()]
     engine, peer = Engine(Settings(recogniser=name)), faster_whisper(name)
@@ -127,7 +117,11 @@ def kana(folder, name):
     truths = [fold(reading_of(text)) for _, text in rows]
     for side, transcribe in (("ours", lambda path: asyncio.run(ours(path))), ("full", full_window)):
         heard = [fold(reading_of(transcribe(folder / file))) for file, _ in rows]
-        report("kana", side=side, errors=sum(map(edits, heard, truths)) / sum(map(len, truths)))
+        report(
+            "kana",
+            side=side,
+            errors=sum(map(Levenshtein.distance, heard, truths)) / sum(map(len, truths)),
+        )
 
 
 def pieces(paths, name):
@@ -138,14 +132,14 @@ def pieces(paths, name):
         return events
 
     engine, whole = Engine(Settings(recogniser=name)), None
-    for live in (None, Live(), Live(piece=CROWDED_PIECE)):
+    for live in (None, Live(max_lag=600)):
         evaluation, heard = Evaluation(), []
         for path in paths:
             events = asyncio.run(play(path, live))
             evaluation.add(read_labels(path.with_suffix(".labels")), events)
             heard.append(fold(reading_of("".join(e.text for e in events if e.type == "unit"))))
         whole = whole or heard
-        differ = sum(map(edits, heard, whole)) / sum(map(len, whole))
+        differ = sum(map(Levenshtein.distance, heard, whole)) / sum(map(len, whole))
         report("pieces", seconds=live and live.piece, kana_differ=differ, **evaluation.figures())
 
 
@@ -156,7 +150,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("kind", choices=["replay", "live", "cores", "kana", "pieces", *parts])
     parser.add_argument("paths", type=Path, nargs="+")
-    parser.add_argument("--recogniser", default=Settings().recogniser)
+    parser.add_argument("--recogniser", default=cache.BEST)
     arguments = parser.parse_args()
     if arguments.kind in parts:
         parts[arguments.kind](arguments.paths, arguments.recogniser)

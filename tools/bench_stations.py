@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle, islice
@@ -22,8 +23,6 @@ import av
 import numpy as np
 import psutil
 from running import RADIOSEG, free_endpoint, pinned_to, report
-
-from radioseg_stream import Settings
 
 
 def frames_of(paths):
@@ -59,12 +58,13 @@ def broadcaster(frames, stations, began):
 
 
 def main(paths, stations, minutes, recogniser):
-    began, delays, gaps = {}, [], []
+    began, delays, gaps, heard_by = {}, [], [], Counter()
     port = broadcaster(frames_of(paths), stations, began)
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "stations.toml")
         config.write_text(
-            f'journal = "j"\npublish = "{free_endpoint()}"\nrecogniser = "{recogniser}"\n'
+            f'journal = "j"\npublish = "{free_endpoint()}"\n'
+            + (f'recogniser = "{recogniser}"\n' if recogniser else "")
             + "".join(
                 f'stations.{n}.source = "http://127.0.0.1:{port}/{n}"\n' for n in range(stations)
             )
@@ -80,8 +80,9 @@ def main(paths, stations, minutes, recogniser):
             for event in map(json.loads, daemon.stdout):
                 if event["type"] == "unit":
                     delays.append(time.monotonic() - began[event["station"]] - event["end"])
+                    heard_by[event["recogniser"]] += 1
                 elif event["type"] == "gap":
-                    gaps.append(event)
+                    gaps.append(event["reason"])
 
         threading.Thread(target=listen, daemon=True).start()
         memory, end = 0, time.monotonic() + minutes * 60
@@ -92,13 +93,14 @@ def main(paths, stations, minutes, recogniser):
                 memory = max(memory, sum(each.memory_full_info().pss for each in family))
             cpu = [sum(each.cpu_times()[:2]) / (minutes * 60) for each in family]
             median, p95, worst = np.percentile(delays, [50, 95, 100]).tolist()
-            figures = {"units": len(delays), "gaps": len(gaps), "median": median, "p95": p95}
+            figures = {"units": len(delays), "gaps": Counter(gaps), "median": median, "p95": p95}
         finally:
             stopping = time.monotonic()
             daemon.terminate()
             daemon.wait(30)
     figures |= {
         "worst": worst,
+        "heard_by": heard_by,
         "memory_mb": memory >> 20,
         "cores_used": sum(cpu),
         "capture": sum(cpu[1:]),
@@ -113,5 +115,5 @@ if __name__ == "__main__":
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--stations", type=int, default=8)
     parser.add_argument("--minutes", type=float, default=15)
-    parser.add_argument("--recogniser", default=Settings().recogniser)
+    parser.add_argument("--recogniser")
     main(**vars(parser.parse_args()))

@@ -16,6 +16,7 @@ from textsplit.algorithm import split_optimal
 
 from radioseg_stream import BoundaryEvent, Engine, Settings
 from radioseg_stream.evaluation.stories import Evaluation
+from radioseg_stream.units import Unit
 
 LONG_PAUSE = 2.4
 PENALTY = 1.5
@@ -28,24 +29,28 @@ def boundaries(units):
     ]
 
 
+def spoken(bulletin):
+    return [unit for unit in bulletin.units if isinstance(unit, Unit)]
+
+
 def paper(bulletin):
     segmenter = bulletin.engine.segmenter()
     return segmenter.feed_all(bulletin.units) + segmenter.flush()
 
 
 def pause_rule(bulletin):
-    return boundaries(b for a, b in pairwise(bulletin.units) if b.start - a.end >= LONG_PAUSE)
+    return boundaries(b for a, b in pairwise(spoken(bulletin)) if b.start - a.end >= LONG_PAUSE)
 
 
 def main(folder, five):
     model = MiniLM()
 
     def textsplit(bulletin):
-        vectors = model.embed([unit.text for unit in bulletin.units])
+        vectors = model.embed([unit.text for unit in spoken(bulletin)])
         vectors /= (vectors**2).sum(axis=1, keepdims=True) ** 0.5
-        return boundaries(bulletin.units[at] for at in split_optimal(vectors, PENALTY).splits)
+        return boundaries(spoken(bulletin)[at] for at in split_optimal(vectors, PENALTY).splits)
 
-    for name in ("radio", "text", "phonemes"):
+    for name in ("radio", "podcasts", "tv", "text", "phonemes"):
         engine = Engine(Settings(method="paper", model=five if name == "phonemes" else None))
         bulletins = load_set(folder / name, engine)
         for method in (paper, pause_rule, *[textsplit] * (name != "phonemes")):

@@ -21,8 +21,8 @@ import psutil
 from bench_light import looped_units
 from running import RADIOSEG, free_endpoint, report
 
-from radioseg_stream import Settings
 from radioseg_stream.audio.files import samples_of
+from radioseg_stream.recognition.whisper.cache import BEST
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import SAMPLE_RATE
 
@@ -106,5 +106,5 @@ if __name__ == "__main__":
     parser.add_argument("kind", choices=["phonemes", "audio"])
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--hours", type=int)
-    parser.add_argument("--recogniser", default=Settings().recogniser)
+    parser.add_argument("--recogniser", default=BEST)
     main(**vars(parser.parse_args()))

@@ -5,15 +5,17 @@ from contextlib import aclosing, closing
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from radioseg_stream.cli.options import Json, Only
 from radioseg_stream.cli.runtime import INTERRUPTED, run
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.evaluation.stories import Evaluation
+from radioseg_stream.evaluation.words import WordEvaluation
 from radioseg_stream.events import Event
 from radioseg_stream.folders import visible
 from radioseg_stream.formats.labels import read_labels
+from radioseg_stream.formats.text import read_text
 from radioseg_stream.outputs import terminal
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.replay import Replay, in_turn
@@ -26,6 +28,9 @@ _LABEL_SUFFIXES = (".labels", ".labels.txt")  # Audacity insists on .txt
 def evaluate(
     folder: Annotated[Path, Argument(help="NAME.labels files, each beside its input.")],
     json: Json = False,
+    transcripts: Annotated[
+        Path | None, Option(help="A folder of NAME.txt, with what is said in each input.")
+    ] = None,
     *,
     settings: Settings,
     reading: Annotated[InputOptions, Only("format", "encoding")],
@@ -33,6 +38,10 @@ def evaluate(
     references = {
         source: read_labels(labels, reading.encoding) for labels, source in _pairs(folder)
     }
+    paths = {source: transcripts / f"{source.stem}.txt" for source in references if transcripts}
+    scripts = {s: read_text(path, reading.encoding) for s, path in paths.items() if path.is_file()}
+    if transcripts and not scripts:
+        raise RadiosegError(f"{transcripts} has no NAME.txt for any input in {folder}")
     engine = Engine(settings)
     found: dict[Path, list[Event]] = {source: [] for source in references}
 
@@ -50,14 +59,18 @@ def evaluate(
     with closing(engine):
         if not run(collect()):
             raise Exit(INTERRUPTED)
-    evaluation = Evaluation()
+    evaluation, words = Evaluation(), WordEvaluation()
+    for source, script in scripts.items():
+        words.add(script, found[source])
     for source, stories in references.items():
         evaluation.add(stories, found[source])
+    figures = evaluation.figures() | words.figures()
     if json:
-        print(json_module.dumps(evaluation.figures() | evaluation.tables(), ensure_ascii=False))
+        print(json_module.dumps(figures | evaluation.tables(), ensure_ascii=False))
         return
-    figures = evaluation.figures().items()
-    terminal.print_table(("Measure", "Value"), ((k, "-" if v is None else v) for k, v in figures))
+    terminal.print_table(
+        ("Measure", "Value"), ((k, "-" if v is None else v) for k, v in figures.items())
+    )
     for name, cells in evaluation.tables().items():
         _print_confusion(name.replace("_", " "), cells)
 

@@ -41,7 +41,9 @@ CREATE INDEX IF NOT EXISTS by_thread ON stories (thread);
 CREATE INDEX IF NOT EXISTS by_place ON stories (source, place);
 CREATE INDEX IF NOT EXISTS by_start ON stories (station, start);
 CREATE TABLE IF NOT EXISTS said (row INTEGER PRIMARY KEY, plain TEXT, morae TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS keys USING fts5(keys, detail=none, columnsize=0, tokenize=ascii);
+CREATE VIRTUAL TABLE IF NOT EXISTS keys USING fts5(
+    tokens, detail=none, columnsize=0, tokenize=ascii
+);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -152,7 +154,7 @@ class Index:
             self._db.execute("INSERT INTO said VALUES (?,?,?)", (added.lastrowid, *said))
             tokens = " ".join(map(_token, keys))
             self._db.execute(
-                "INSERT INTO keys (rowid, keys) VALUES (?,?)", (added.lastrowid, tokens)
+                "INSERT INTO keys (rowid, tokens) VALUES (?,?)", (added.lastrowid, tokens)
             )
 
     def entries(self, scope: Scope, query: Query | None = None) -> Iterator[Entry]:
@@ -222,16 +224,19 @@ def _opened(path: Path | None) -> sqlite3.Connection:
     if path is not None:
         private.make_file(path)
     db = tables.connect(path or "", timeout=_BUSY, isolation_level=None)
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version not in (0, FORMAT_VERSION):
-        db.close()
-        raise sqlite3.DataError
-    if path and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        raise PermissionError
-    db.execute("PRAGMA journal_mode = WAL")
-    db.execute("PRAGMA synchronous = NORMAL")
-    if not version:
-        db.executescript(_SCHEMA)
+    try:
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version not in (0, FORMAT_VERSION):
+            raise sqlite3.DataError
+        if path and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+            raise PermissionError
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+        if not version:
+            db.executescript(_SCHEMA)
+    except BaseException:
+        db.close()  # or the next attempt would wait for its lock
+        raise
     return db
 
 

@@ -52,9 +52,9 @@ def test_the_detectors_hangover_is_allowed_for():
 
 
 def test_endless_speech_is_cut_at_its_quietest_point():
-    first, second = cuts([audio("A" * 600 + "a" * 5 + "A" * 395)])
-    assert frames([first, second]) == [(0, 602), (602, 1000)]
-    assert len(first.samples) + len(second.samples) == 1000 * FRAME
+    first, second = cuts([audio("A" * 450 + "a" * 5 + "A" * 445)])
+    assert frames([first, second]) == [(0, 452), (452, 900)]
+    assert len(first.samples) + len(second.samples) == 900 * FRAME
 
 
 def test_early_pieces_add_up_to_the_utterance():

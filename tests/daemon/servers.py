@@ -19,7 +19,7 @@ def http_server(answer, tls=None):
             with suppress(OSError):
                 answer(self)
 
-        do_CONNECT = do_GET
+        do_CONNECT = do_HEAD = do_POST = do_GET
 
         def reply(self, body=b"", status=200, kind="audio/mpeg", **headers):
             self.send_response(status)

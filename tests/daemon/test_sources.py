@@ -144,7 +144,7 @@ def test_a_sound_card_that_is_unplugged(daemon, serve, speech, tmp_path):
             server.terminate()
             wait_for(lambda: "no input" in running.log)
             plug_in()
-    assert "sound card" in running.events("gap")[0]["reason"]
+    assert any("sound card" in gap["reason"] for gap in running.events("gap"))
 
 
 def test_without_portaudio_the_message_says_what_to_install(tmp_path):

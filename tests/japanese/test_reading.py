@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radioseg_stream.japanese import phrases
-from radioseg_stream.japanese.morae import fold, from_kana, to_phonemes
-from radioseg_stream.japanese.reading import Reader, reading_of
+from radioseg_stream.japanese.morae import from_kana, to_phonemes
+from radioseg_stream.japanese.reading import Reader, UserWord, reading_of
 
 
 def test_homophones_and_widths_read_alike():
@@ -37,26 +37,11 @@ def test_any_text_reads_as_morae(text):
 
 
 def test_a_users_reading_replaces_whole_words_only():
-    words = Reader({"米": "ベエ", "月見里": "ヤマナシ"}).read("月見里大臣は米国で")
+    words = Reader([UserWord("米", "ベエ"), UserWord("月見里", "ヤマナシ")]).read(
+        "月見里大臣は米国で"
+    )
     assert [(w.spelling, w.reading) for w in words[:1]] == [("月見里", "ヤマナシ")]
     assert "米国" in [word.spelling for word in words]
-
-
-@pytest.mark.parametrize(
-    ("text", "frames"),
-    [
-        ("正午のニュースです。", True),
-        ("こんばんは。ニュースをお伝えします。", True),
-        ("この時間のニュースは、山田がお伝えしました。", True),
-        ("時刻は三時十分になります。", True),
-        ("このニュースは", False),
-        ("次のニュースです。", False),
-        ("現場から中継でお伝えします。", False),
-        ("会見が始まったのは、予定より遅い午後三時です。", False),
-    ],
-)
-def test_openings_and_sign_offs(text, frames):
-    assert phrases.is_frame(fold(reading_of(text))) == frames
 
 
 def test_a_misheard_ending_still_sounds_like_one():

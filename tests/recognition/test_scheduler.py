@@ -27,11 +27,11 @@ async def test_a_busy_station_does_not_starve_another():
 async def test_a_recordings_utterances_are_batched_by_length():
     recogniser = Stopwatch()
     scheduler = Scheduler(recogniser, 1)
-    jobs = [request_of(length) for length in (1, 9) * 8]
+    jobs = [request_of(length) for length in (1, 9) * 16]
     scheduler.submit_group(jobs)
     await asyncio.gather(*(job.transcripts for job in jobs))
     scheduler.close()
-    assert recogniser.batches == [[9] * 8, [1] * 8]
+    assert recogniser.batches == [[9] * 16, [1] * 16]
 
 
 async def test_long_utterances_go_in_smaller_batches():
@@ -41,7 +41,25 @@ async def test_long_utterances_go_in_smaller_batches():
     scheduler.submit_group(jobs)
     await asyncio.gather(*(job.transcripts for job in jobs))
     scheduler.close()
-    assert [len(batch) for batch in recogniser.batches] == [2, 2, 1]
+    assert [len(batch) for batch in recogniser.batches] == [4, 1]
+
+
+async def test_a_crowd_steps_down_and_then_up_again_with_nothing_skipped():
+    best, lighter = Stopwatch(0.3), Stopwatch()
+    best.name, lighter.name = "best", "lighter"
+    scheduler = Scheduler(best, 1)
+    scheduler.step_down_to(lighter, 0.2)
+    jobs = [request_of(20 * 16000) for _ in range(6)]
+    for station, job in enumerate(jobs):
+        scheduler.submit_live(station, job)
+    assert all(await asyncio.gather(*(job.transcripts for job in jobs)))
+    assert (jobs[0].recogniser, jobs[-1].recogniser) == ("best", "lighter")
+    async with asyncio.timeout(30):
+        while jobs[-1].recogniser != "best":
+            jobs.append(request_of(16000))
+            scheduler.submit_live(0, jobs[-1])
+            await asyncio.gather(jobs[-1].transcripts, asyncio.sleep(0.1))
+    scheduler.close()
 
 
 def test_the_tightest_cgroup_quota_counts(tmp_path):

@@ -1,14 +1,20 @@
+import hashlib
 import os
 import shutil
 
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16
+from safetensors.numpy import load_file, save_file
 
-from radioseg_stream import RadiosegError
+from radioseg_stream import RadiosegError, downloads
 from radioseg_stream.recognition.whisper import cache
 from radioseg_stream.recognition.whisper.cleanup import clean_transcript
-from radioseg_stream.recognition.whisper.model import BLANK_FILE, Whisper
-from tests.support import FAST, events_of, free_port, only, refusal
+from radioseg_stream.recognition.whisper.ctranslate_convert import convert
+from radioseg_stream.recognition.whisper.fitted import FittedRunner
+from radioseg_stream.recognition.whisper.recogniser import Whisper
+from tests.daemon.servers import http_server
+from tests.support import FAST, events_of, free_port, music, only, refusal
 
 
 @pytest.mark.parametrize(
@@ -28,29 +34,98 @@ def test_what_whisper_invents_is_dropped(heard, kept):
     assert clean_transcript(heard) == (heard if kept is None else kept)
 
 
-def test_a_folder_is_converted_once_and_transcribes(speech, tmp_path, monkeypatch):
-    monkeypatch.setenv("RADIOSEG_CACHE", str(tmp_path))
-    checkpoint = str(cache.checkpoint(FAST))
-    folder = cache.model_folder(checkpoint)
-    written = (folder / "model.bin").stat().st_mtime_ns
-    assert cache.model_folder(checkpoint) == cache.model_folder(str(folder)) == folder
-    assert (folder / "model.bin").stat().st_mtime_ns == written
-    whisper = Whisper(folder)
-    (long,), (short,) = whisper.transcribe([speech[: s * 16000] for s in (8, 4)])
-    assert "観測" in long.text and "東北" in short.text and "観測" not in short.text
-    assert (short.start, short.end) == (0, 4) and 0.3 < short.confidence < 1
-    with pytest.raises(RadiosegError, match="on abacus"):
-        Whisper(folder, "abacus")
+def said(transcripts):
+    return "".join(each.text or "" for each in transcripts)
 
 
-def test_a_cache_without_the_blank_window_gets_one_and_needs_no_download(tmp_path, monkeypatch):
-    cached = cache.model_folder(FAST)
-    copy = shutil.copytree(cached, tmp_path / cached.name)
-    (copy / BLANK_FILE).unlink()
-    monkeypatch.setenv("RADIOSEG_CACHE", str(tmp_path))
-    monkeypatch.delattr(cache, "checkpoint")
-    assert cache.model_folder(FAST) == copy
-    assert np.allclose(np.load(copy / BLANK_FILE), np.load(cached / BLANK_FILE))
+def test_a_folder_of_bf16_weights_is_converted_once_and_transcribes(speech, tmp_path, monkeypatch):
+    monkeypatch.setenv("RADIOSEG_CACHE", str(tmp_path / "cache"))
+    source = shutil.copytree(cache.checkpoint(FAST), tmp_path / "own")
+    weights = load_file(source / "model.safetensors")
+    (source / "model.safetensors").unlink()
+    save_file({k: v.astype(bfloat16) for k, v in weights.items()}, source / "model.safetensors")
+    folder = cache.model_folder(str(source))
+    written = folder.stat().st_mtime_ns
+    assert cache.model_folder(str(source)) == cache.model_folder(str(folder)) == folder
+    assert folder.stat().st_mtime_ns == written
+    whisper = cache.load_whisper(str(source), "cpu", 1)
+    long, short = whisper.transcribe([speech[: s * 16000] for s in (8, 4)])
+    assert "観測" in said(long) and "東北" in said(short) and "観測" not in said(short)
+    assert (short[0].start, short[-1].end) == (0, 4) and 0.3 < short[0].confidence < 1
+
+
+def test_a_ctranslate2_folder_is_heard_too(speech, tmp_path):
+    convert(cache.checkpoint(FAST), tmp_path)
+    assert "東北" in said(
+        *cache.load_whisper(str(tmp_path), "cpu", 1).transcribe([speech[:128000]])
+    )
+
+
+def test_cuda_that_cannot_be_used_fails_before_any_download(recording):
+    env = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    assert "CUDA" in refusal("replay", recording, "--device", "cuda", env=env)
+
+
+def test_nothing_is_invented_for_music_or_noise(fast_engine):
+    noise = np.random.default_rng(0).normal(0, 0.05, 96000).astype(np.float32)
+    for heard in fast_engine.recogniser().transcribe([music(6), noise]):
+        assert [(each.text, each.start, each.end) for each in heard] == [(None, 0, 6)]
+
+
+class Deaf:
+    """A runner that drops all but the start of a clip, until it is asked to listen closely."""
+
+    tells_times = True
+
+    def __init__(self, runner, curable):
+        self.runner, self.curable = runner, curable
+
+    def hear(self, clips, closely):
+        length = None if closely and self.curable else 64000
+        return self.runner.hear([clip[:length] for clip in clips], True)
+
+
+@pytest.mark.parametrize("curable", [True, False])
+def test_dropped_speech_is_heard_again_or_reported(fast_engine, speech, curable):
+    whisper = Whisper("deaf", Deaf(FittedRunner(cache.model_folder(FAST)), curable))
+    (heard,) = whisper.transcribe([speech[:128000]])
+    assert ("観測" in said(heard)) == curable
+    assert any(each.text is None and each.end > 7 for each in heard) != curable
+
+
+def test_the_default_carries_on_with_a_lighter_model_but_a_named_one_is_never_swapped(
+    fast_engine, monkeypatch, capsys
+):
+    monkeypatch.setattr(cache, "BEST", "no such model")
+    monkeypatch.setattr(cache, "LIGHTER", FAST)
+    assert cache.load_whisper(None, "cpu", 1).name == FAST
+    assert capsys.readouterr().err.count("carrying on with") == 1
+    with pytest.raises(RadiosegError, match="no such model"):
+        cache.load_whisper(cache.BEST, "cpu", 1)
+
+
+def test_a_download_resumes_and_is_checked(tmp_path):
+    data, ranges = bytes(range(256)) * 100, []
+
+    def answer(request):
+        start = int(request.headers.get("Range", "bytes=0-")[6:-1])
+        ranges.extend([start] * (request.command == "GET"))
+        facts = {"ETag": hashlib.sha256(data).hexdigest(), "Content_Length": str(len(data) - start)}
+        facts |= {"Content_Range": f"bytes {start}-{len(data) - 1}/{len(data)}"} if start else {}
+        request.reply(
+            data[start:] * (request.command == "GET"),
+            206 if start else 200,
+            X_Repo_Commit="0" * 40,
+            **facts,
+        )
+
+    with http_server(answer) as url:
+        (tmp_path / ".a.part").write_bytes(data[:1000])
+        downloads._fetch(f"{url}/a", tmp_path / "a")
+        assert (tmp_path / "a").read_bytes() == data and ranges == [1000]
+        (tmp_path / ".b.part").write_bytes(bytes(1000))
+        with pytest.raises(RadiosegError, match="damaged"):
+            downloads._fetch(f"{url}/b", tmp_path / "b")
 
 
 def test_a_failed_conversion_leaves_nothing(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radioseg_stream.stories.features import FEATURES, WINDOW, FeatureStream
+from radioseg_stream.stories.programme import Programme
 from radioseg_stream.topics.grams import gram_slots
 from radioseg_stream.topics.scorer import score
 from radioseg_stream.units import Unit
@@ -19,7 +20,8 @@ SAID = st.lists(
 
 
 def spoken(texts, vocabulary):
-    return [score(Unit(0, 1, text=text), vocabulary, 0.8) for text in texts]
+    programme = Programme()
+    return [programme.feed(score(Unit(0, 1, text=text), vocabulary, 0.8)) for text in texts]
 
 
 @given(SAID)
@@ -34,7 +36,7 @@ def test_units_give_the_same_bits_together_and_singly(engine, texts):
 def test_shared_matter_is_what_the_story_so_far_has_said(engine, texts, age):
     vocabulary = engine.vocabulary
     run = spoken(texts, vocabulary)
-    *story, last = run[-age - 1 :]
+    *story, last = [part.scored for part in run[-age - 1 :]]
     row = FeatureStream(vocabulary).feed(run).features[-1, age]
     for name, items_of, rarity in (
         ("shared_words", lambda scored: scored.content, vocabulary.rarity),

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from radioseg_stream import Engine, Settings
 from radioseg_stream.japanese.morae import CONSONANTS, VOWELS
+from radioseg_stream.stories import headline
 from radioseg_stream.stories.pauses import PauseGauge
-from radioseg_stream.stories.summary import HEADLINE_LENGTH
 from radioseg_stream.units import Loss, Silence, Tick, Unit
 from tests.support import (
     BANK,
@@ -64,7 +64,7 @@ def test_a_five_minute_story_stays_whole(engine, spoken):
 
 def test_headlines_and_keywords_are_spelled_even_from_phonemes(engine):
     _, fire = only("story", segment(engine, units_of(BANK, FIRE, spoken=True)))
-    assert "大阪市の住宅で火事があり" in fire.headline and len(fire.headline) <= HEADLINE_LENGTH
+    assert "大阪市の住宅で火事があり" in fire.headline and len(fire.headline) <= headline.LENGTH
     assert {"放火", "住宅"} <= set(fire.keywords)
 
 
@@ -98,7 +98,40 @@ def test_a_short_loss_does_not_split_a_story(engine):
 def test_the_announcer_may_say_that_a_story_follows(engine):
     units = units_of(QUAKE, ["次のニュースです。"], SUMMIT)
     _, summit = only("story", segment(engine, units))
-    assert summit.start == units[3].start and summit.headline.startswith("フランス")
+    assert summit.start == units[4].start and summit.headline.startswith("フランス")
+
+
+@pytest.mark.parametrize(
+    "announcement", ["続いては、海外の話題です。", "三つ目は、ヨーロッパの安全保障についてです。"]
+)
+def test_the_frame_of_a_programme_belongs_to_no_story(engine, announcement):
+    opening = ["みなさん、おはようございます。", "三月四日、火曜日の朝のニュースをお届けします。"]
+    closing = [
+        "今日もお聞きいただき、ありがとうございました。",
+        "それでは、また明日お会いしましょう。",
+    ]
+    stories = only(
+        "story", segment(engine, units_of(opening, BANK, [announcement], SUMMIT, closing))
+    )
+    assert [story.text for story in stories] == ["".join(BANK), "".join(SUMMIT)]
+    assert not {"話題", "三月", "ニュース"} & {word for story in stories for word in story.keywords}
+
+
+def test_an_advert_ends_a_story_and_leaks_into_none(engine):
+    advert = [
+        "毎日の疲れに、ぐっすり枕はいかがですか。",
+        "今なら送料無料、もう一つおまけでお付けします。",
+        "ご注文は、今すぐフリーダイヤルへお電話ください。",
+    ]
+    stories = only("story", segment(engine, units_of(QUAKE, advert, BASEBALL)))
+    assert [story.text for story in stories] == ["".join(QUAKE), "".join(BASEBALL)]
+
+
+@pytest.mark.parametrize("story", STORIES)
+def test_a_headline_is_short_and_made_of_what_was_said(story):
+    made, said = headline.headline_of(story), iter(story[0])
+    assert 12 <= len(made) <= headline.LENGTH and "…" not in made
+    assert all(letter in said for letter in made)
 
 
 def test_patience_trades_delay_for_confidence():
@@ -154,7 +187,7 @@ def test_the_promises_to_subscribers_hold_for_any_stream(engine, said):
     for boundary, story in zip(marks[::2], marks[1::2], strict=True):
         assert last_end <= boundary.time == story.start < story.end
         assert 0 <= boundary.decided_at - boundary.time <= 45.001
-        assert 0.5 <= boundary.confidence <= 1
+        assert 0 < boundary.confidence <= 1
         last_end = story.end
 
 

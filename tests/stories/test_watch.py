@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
-from radioseg_stream import Engine, RadiosegError, Settings
-from tests.support import only, segment, units_of
+from radioseg_stream import Engine, Settings
+from tests.support import BANK, QUAKE, only, segment, units_of
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +16,6 @@ def watching():
     ("sentence", "words"),
     [
         ("住宅で火事がありました。", ["火事"]),
-        ("住宅で家事がありました。", ["火事"]),
         ("山火事と巨大地震に備えます。", ["火事", "地震"]),
         ("ゾルバニアの大統領が京都を訪れました。", ["京都", "ゾルバニア"]),
         ("東京都がカジノの計画を発表しました。", []),
@@ -27,6 +28,31 @@ def test_words_are_found_by_sound_and_only_whole(watching, sentence, words, spok
     assert [event.type for event in events[: 1 + len(words)]] == ["unit"] + ["alert"] * len(words)
 
 
-def test_a_word_with_no_reading_is_refused():
-    with pytest.raises(RadiosegError, match="no reading"):
-        Engine(Settings(watch=("!!",)))
+def alerts(query, *stories, heard=False, **settings):
+    units = [replace(u, recogniser="any" if heard else None) for u in units_of(*stories)]
+    return only("alert", segment(Engine(Settings(watch=(query,), **settings)), units))
+
+
+def test_a_homophone_counts_only_in_recognised_speech_and_is_said_to_be_one():
+    story = ["男性は頭部にけがをしました。"]
+    assert [alert.match for alert in alerts("東武", story, heard=True)] == ["sound"]
+    assert alerts("東武", story) == alerts('"東武"', story, heard=True) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ("地震 津波", 2),
+        ("地震 AND 金利", 0),
+        ("津波,物価", 2),
+        ("地震 NOT 津波", 1),
+        ("(台風 OR 震源) 宮城", 1),
+    ],
+)
+def test_a_query_is_about_one_story(query, count):
+    assert len(alerts(query, QUAKE, BANK)) == count
+
+
+def test_an_alias_counts(tmp_path):
+    (tmp_path / "w.csv").write_text("word,same_as\n日銀,日本銀行\n", encoding="utf-8")
+    assert len(alerts("日銀", BANK, words=tmp_path / "w.csv")) == 1
