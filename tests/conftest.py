@@ -29,6 +29,10 @@ from tests.support import (
     write_units,
 )
 
+NOTE_STARTS = (
+    "addEventListener('playing', (e) => (window.started = [[e.target.currentTime]]), true)"
+)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -172,6 +176,7 @@ def visit():
             page.on("console", lambda m: "Failed to load" in m.text or problems.append(m.text))
             own = ("file:", "data:", "http://127.0.0.1:")
             page.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))
+            page.add_init_script(NOTE_STARTS)
             page.goto(address if isinstance(address, str) else address.as_uri())
             return page
 

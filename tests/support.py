@@ -149,6 +149,4 @@ ATTACK = "</script><img src=x onerror=alert(1)>"
 
 def playing_from(page):
     """Where the page's player started, once it has."""
-    audio = page.locator("audio")
-    wait_for(lambda: audio.evaluate("a => a.played.length && a.played.end(0) > a.played.start(0)"))
-    return audio.evaluate("a => a.played.start(0)")
+    return wait_for(lambda: page.evaluate("window.started?.pop()"))[0]

@@ -163,13 +163,19 @@ class Passage:
         }
 
     def _may_start(self, at: int) -> bool:
-        """地震 is a whole part of the compound 大地震. In a name it is not: 京都 in 東京都."""
+        """地震 is a whole part of the compound 大地震. A name must keep two characters before it:
+
+        新幹線 is a part of 東北新幹線, but 京都 is none of 東京都.
+        """
         word = self._inside.get(at)
         if word is None:
             return True
         end = self._layout[1][at]
         return (
-            word.kind == Kind.NOUN
+            (
+                word.kind == Kind.NOUN
+                or (word.kind == Kind.NAME and self._inside.get(at - 1) is word)
+            )
             and self._inside.get(at + 1) is word
             and bool(_COMPOUND.match(self.text, end))
         )

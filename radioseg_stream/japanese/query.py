@@ -1,6 +1,7 @@
 """The query language: words, "exact spellings", AND, OR, NOT and brackets."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,7 +78,7 @@ def parse_query(text: str, reader: Reader) -> Query:
     try:
         if len(text) > LONGEST:
             raise ValueError(f"it is over the limit of {LONGEST:,} characters")
-        parser = _Parser(clean(text), reader)
+        parser = _Parser(unicodedata.normalize("NFKC", text), reader)
         root = parser.either(0)
         if parser.tokens:
             raise ValueError("a bracket is closed that was not opened")
@@ -148,12 +149,12 @@ class _Parser:
             self.tokens.pop()
             return inner
         if token[1] is not None:
-            return Keyword(token[1], (Term(self._term(token[1]).spelling),))
+            return Keyword(token[1], (Term(self._term(clean(token[1])).spelling),))
         if kind in '"“”「」':
             raise ValueError("a quotation mark is not closed")
         if _FOREIGN_SYNTAX.search(kind):
             raise ValueError(f"{kind} is not a word; use AND, OR and NOT, or put it in quotes")
-        return Keyword(kind, tuple(map(self._term, self._reader.aliases(kind))))
+        return Keyword(kind, tuple(map(self._term, self._reader.aliases(clean(kind)))))
 
     def _term(self, word: str) -> Term:
         if not any(map(str.isalnum, word)):

@@ -35,6 +35,7 @@ _CHATTER = 0.6  # the chance of talk above which a unit does not open a story
 # Out of the blue, speech must be plainly news to open a story.
 _SAME_PROGRAMME = 90.0  # seconds
 _SURE_NEWS, _STRAY_CHATTER = 0.9, 0.15
+_PLAIN_NEWS, _NO_CHATTER = 0.98, 0.05  # such a sentence is a story however it starts
 _LONG_STRETCH = 110  # morae to be heard first, unless it starts the way a story does
 _CALIBRATION = (1.04, -0.3)  # slope and offset, in log odds, from a belief to a confidence
 _SHORTEST_STORY = 16  # morae
@@ -197,7 +198,8 @@ class StoryTracker:
         last = pending[-1].scored  # a slogan ends in a noun or a plain present
         reports = last.ends_sentence and phrases.REPORTS.search(last.folded) is not None
         has_lead = sum(part.leads for part in pending) > 0
-        enough = reports and morae >= (_SHORTEST_STORY if has_lead else _LONG_STRETCH)
+        is_flash = news >= _PLAIN_NEWS and chatter < _NO_CHATTER and not personal
+        enough = reports and morae >= (_SHORTEST_STORY if has_lead or is_flash else _LONG_STRETCH)
         impersonal = len(personal) <= _STRAY_CHATTER * len(pending)
         return enough and impersonal and news >= _SURE_NEWS and chatter < _STRAY_CHATTER
 

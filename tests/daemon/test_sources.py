@@ -155,7 +155,7 @@ def test_without_portaudio_the_message_says_what_to_install(tmp_path):
 
 def test_raw_pcm_with_dead_air(daemon, speech):
     running = daemon("-", "--rate", 8000, "--recogniser", FAST)
-    samples = np.concatenate([speech[:128000], silence(40), speech[:128000]])
+    samples = np.concatenate([speech[:112000], silence(41), speech[:112000]])
     running.write((samples.reshape(-1, 2).mean(axis=1) * 32767).astype("<i2").tobytes())
     running.process.stdin.close()
     assert running.process.wait(90) == 0

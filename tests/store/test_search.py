@@ -118,7 +118,9 @@ def test_what_release_0_1_wrote_can_be_searched(tmp_path):
 
 def test_a_digest_ranks_threads_and_says_what_changed(results, tmp_path):
     digest = json.loads(radioseg("digest", results, "--query", "金利", "--json").stdout)
-    quake = digest["threads"][0]
+    seconds = [thread["seconds"] for thread in digest["threads"]]
+    assert seconds == sorted(seconds, reverse=True)
+    (quake,) = (thread for thread in digest["threads"] if thread["topic"] == "WEA")
     assert (quake["airings"], quake["first_station"]) == (2, "east_20260301_0700")
     assert [change["text"] for change in quake["changes"]] == [AFTERSHOCK]
     assert [row["stories"] for row in digest["airtime"] if row["by"] == "query"] == [1]

@@ -51,6 +51,14 @@ def test_a_bulletin_is_cut_at_its_stories_whatever_the_pace(engine, spoken, pace
     assert only("unit", events)[0].topic is only("unit", events)[-1].topic is None
 
 
+@pytest.mark.parametrize(
+    "flash",
+    ["大津波警報が発表されました。", "東海道新幹線は、大雨の影響で運転を見合わせています。"],
+)
+def test_a_news_flash_out_of_silence_is_a_story(engine, flash):
+    assert len(only("story", segment(engine, units_of([flash])))) == 1
+
+
 def test_a_story_of_one_sentence(engine):
     assert topics(segment(engine, units_of(BANK, FIRE[:1], BASEBALL))) == ["ECO", "ACC", "SPR"]
 

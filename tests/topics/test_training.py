@@ -151,7 +151,9 @@ def test_users_words_and_aliases(tmp_path):
     def heard(sentence, spoken):
         return segment(engine, units_of([sentence], spoken=spoken))
 
-    unit, _, story = heard("やまなしれんと氏が、きょう都内で会見しました。", spoken=True)
+    sentence = "やまなしれんと氏が、きょう都内で会見しました。"
+    events = segment(engine, units_of(QUAKE, ["次のニュースです。", sentence], spoken=True))
+    unit, story = only("unit", events)[-1], only("story", events)[-1]
     assert unit.topic == "POL" and "月見里蓮斗" in unit.words and "月見里蓮斗" in story.headline
     assert heard("月見里蓮斗氏", spoken=False)[0].phonemes.startswith("y a m a n a sh i r e N")
     assert "アメリカ" in heard("花旗国の大統領が演説しました。", spoken=False)[0].words
