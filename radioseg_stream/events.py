@@ -218,4 +218,6 @@ def schema() -> dict[str, Any]:
 def _adapter() -> "TypeAdapter[Event]":
     from pydantic import Field, TypeAdapter
 
-    return TypeAdapter(Annotated[Event, Field(discriminator="type")])
+    return TypeAdapter(
+        Annotated[Event, Field(discriminator="type")], config={"allow_inf_nan": False}
+    )

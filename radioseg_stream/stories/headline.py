@@ -29,7 +29,7 @@ _AFTER_PARTICLE = re.compile(
 _ANY_PHRASE = re.compile(r"[ぁ-ゖ](?=[^ぁ-ゖ、])")
 # A verb that describes the next noun makes no sense without what came before it.
 _DEPENDENT = re.compile(
-    r"[^ぁ-ゖ、]*[ぁ-ゖ]*[うくすつむるたてしり](?<!から)(?:[^ぁ-ゖ]|$)|[ぁ-ゖ]{1,3}、"
+    r"[^ぁ-ゖ、]*[ぁ-ゖ]*[うくすつむるたてしり](?<!から)(?:[^ぁ-ゖ]|$)|[ぁ-ゖ]{1,3}、|[一-鿿]{1,2}[かさわら]れ(?!ま)"
 )
 _PLACE = re.compile(r"(?:[ァ-ー]{3,}|[一-鿿]{1,8}[都道府県市町村])で(?=[^ぁ-ゖ]|は)")
 _TOPIC = re.compile(r"(?<=[^ぁ-ゖ、])(?:さん|ら|など)?は(?=[^ぁ-ゖ]|$)")

@@ -13,6 +13,7 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.word_lists import read_words
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, Reader, UserWord
+from radioseg_stream.topic_names import is_among
 from radioseg_stream.topics.lexicon import Lexicon
 from radioseg_stream.topics.model import TopicModel, load_model
 from radioseg_stream.topics.speller import Speller
@@ -125,15 +126,15 @@ class Vocabulary:
     def _apply(self, word: UserWord) -> None:
         number = self.lexicon.number(word.reading)
         self.meanings[number] = meaning = self.lexicon.number(word.same_as or word.reading)
-        if word.topic is not None and word.topic not in self.topics:
+        column = next((n for n, t in enumerate(self.topics) if is_among(word.topic, [t])), None)
+        if word.topic is not None and column is None:
             raise RadiosegError(
                 f"the word {word.spelling} names the topic {word.topic}, "
                 f"but the model has only {', '.join(self.topics)}"
             )
         for table in (self.weights, self.chi_square):
             row = max(table[meaning], table[number], key=np.max).copy()
-            if word.topic is not None:
-                column = self.topics.index(word.topic)
+            if column is not None:
                 row[:] = 0
                 row[column] = np.sort(table[:, column])[-_USER_WORD_RANK:][0]
             table[meaning] = table[number] = row

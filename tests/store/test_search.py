@@ -127,3 +127,9 @@ def test_a_digest_ranks_threads_and_says_what_changed(results, tmp_path):
     radioseg("digest", results, "--csv", tmp_path / "a.csv", "--markdown", tmp_path / "a.md")
     assert "topic,WEA" in (tmp_path / "a.csv").read_text(encoding="utf-8-sig")
     assert "<img" not in (tmp_path / "a.md").read_text(encoding="utf-8").replace("\\<", "")
+
+
+def test_a_number_that_is_not_finite_is_no_event(results):
+    saved = next(results.glob("east*"))
+    saved.write_bytes(saved.read_bytes().replace(b'"start": 0.0', b'"start": NaN', 1))
+    assert "line 1: not an event" in refusal("search", "津波", results)

@@ -142,6 +142,12 @@ def test_a_headline_is_short_and_made_of_what_was_said(story):
     assert all(letter in said for letter in made)
 
 
+def test_a_headline_keeps_no_verb_without_its_subject():
+    said = "プロ野球の日本シリーズは昨夜第7戦が行われ"
+    said += "阪神がソフトバンクに逆転で勝って日本一になりました。"
+    assert "は、行われ" not in headline.headline_of([said])
+
+
 def test_patience_trades_delay_for_confidence():
     def boundaries(patience):
         events = segment(Engine(Settings(patience=patience)), units_of(*STORIES))
