@@ -36,7 +36,7 @@ def main(folder):
     for line in path.with_suffix(".labels").read_text().splitlines():
         start, end, names = line.split("\t")
         overlaps = [min(float(end), s.end) - max(float(start), s.start) for s, _ in stories]
-        reports.append((int(np.argmax(overlaps)), *names.split("|")))
+        reports.append((int(np.argmax(overlaps)) if max(overlaps) > 0 else None, *names.split("|")))
     pairs = [
         (a, b) for a, b in combinations(reports, 2) if a[1] == b[1] or not a[2] or a[2] != b[2]
     ]
@@ -47,7 +47,7 @@ def main(folder):
         likeness.WORDS_SHARE, likeness.THRESHOLD = share, threshold
         threads = Threads(engine.vocabulary)
         found = [threads.add(replace(s, thread=None, relation=None), u).thread for s, u in stories]
-        return np.array([found[a[0]] == found[b[0]] for a, b in pairs])
+        return np.array([None not in (a[0], b[0]) and found[a[0]] == found[b[0]] for a, b in pairs])
 
     def f1(found, among=slice(None)):
         return round(
