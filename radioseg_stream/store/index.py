@@ -39,6 +39,7 @@ CREATE TABLE IF NOT EXISTS stories (
 CREATE INDEX IF NOT EXISTS by_time ON stories (at, station, topic);
 CREATE INDEX IF NOT EXISTS by_thread ON stories (thread);
 CREATE INDEX IF NOT EXISTS by_place ON stories (source, place);
+CREATE INDEX IF NOT EXISTS by_subject ON stories (at, station, topic, thread, subject);
 CREATE INDEX IF NOT EXISTS by_start ON stories (station, start);
 CREATE TABLE IF NOT EXISTS said (row INTEGER PRIMARY KEY, plain TEXT, morae TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS keys USING fts5(
@@ -176,7 +177,8 @@ class Index:
         self, scope: Scope, subject: NDArray[np.int8], count: int
     ) -> list[tuple[float, Entry]]:
         where, values = scope.as_sql()
-        cursor = self._db.execute(f"SELECT row, subject FROM stories WHERE {where}", values)
+        query = f"SELECT row, subject FROM stories INDEXED BY by_subject WHERE {where}"
+        cursor = self._db.execute(query, values)
         best: list[tuple[float, int]] = []
         while page := cursor.fetchmany(_PAGE):
             table = np.frombuffer(b"".join(each for _, each in page), np.int8).reshape(
