@@ -58,6 +58,8 @@ class Connection:
                 raise RadiosegError(
                     f"{self.endpoint} refuses this key; add it to the daemon's clients"
                 )
+            if message["event"] == zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL:
+                return  # ZeroMQ does not try again after this
 
     @contextmanager
     def subscription(self) -> Iterator[zmq.asyncio.Socket]:

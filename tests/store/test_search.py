@@ -64,7 +64,7 @@ def test_the_index_finds_what_reading_every_story_would(library, engine, rest, f
 
 def test_a_search_shows_the_sentence_and_takes_filters(results):
     shown = radioseg("search", "津波", results).stdout
-    assert shown.count("地震による【津波】の心配") == 2 and "2026-03-01 12:00:00" in shown
+    assert shown.count("地震による【津波】のおそれ") == 2 and "2026-03-01 12:00:00" in shown
     assert len(events_of("search", "津波", results, "--to", "2026-03-01T08:00+09:00")) == 1
     assert events_of("search", "津波", results, "--topic", "eco") == []
     assert "no station north" in refusal("search", "津波", results, "--station", "north")
