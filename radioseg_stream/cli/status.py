@@ -15,6 +15,8 @@ from radioseg_stream.settings import Access
 from radioseg_stream.transport.connection import Connection
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
 
+_OPENING = 30  # characters
+
 
 def status(
     endpoint: Annotated[str, Argument()] = DEFAULT_ENDPOINT,
@@ -38,12 +40,14 @@ def status(
                 f"{each.lag:.1f} s",
                 clock(each.time),
                 (each.recogniser or "").rpartition("/")[2],
-                each.error or (f"On air: {each.on_air}" if each.on_air else each.last_story or ""),
+                each.error or each.last_story or "",
+                (each.on_air or "")[:_OPENING],
             )
             for name, each in state.stations.items()
         )
         terminal.print_table(
-            ("Station", "State", "Lag", "Time", "Recogniser", "Story, or fault"), rows
+            ("Station", "State", "Lag", "Time", "Recogniser", "Last story, or fault", "On air"),
+            rows,
         )
         if state.journal_error:
             print(f"The journal cannot be written: {state.journal_error}")

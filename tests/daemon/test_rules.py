@@ -93,7 +93,7 @@ def test_one_message_for_a_story_reaches_a_webhook_and_a_mailbox(daemon, config,
     body = mail.get_body().get_content()
     assert mail["Subject"] == "desk: 地震 (tokyo)" and len(hook.messages) == 2
     assert QUAKE[0] in body and "/#/moment/tokyo/0" in body
-    assert "desk, address 1 (json)" in status and "On air: " in status
+    assert "desk, address 1 (json)" in status and f"\t{FIRE[0][:10]}" in status
     assert "s3cret" not in status + running.log + json.dumps(running.events())
 
 
