@@ -7,7 +7,7 @@ demo: .venv/.product
 	$(BIN)/radioseg demo
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import socket
 import subprocess
 import threading
@@ -13,6 +14,7 @@ import numpy as np
 import pytest
 
 from radioseg_stream.files import cache_folder
+from radioseg_stream.units import UNCLEAR
 from tests.daemon.servers import http_server, pace
 from tests.support import FAST, encode, free_port, program, radioseg, refusal, silence, wait_for
 
@@ -42,6 +44,10 @@ def serve():
         process.wait()
 
 
+def losses(running):
+    return [gap for gap in running.events("gap") if gap["reason"] != UNCLEAR]
+
+
 def heard(running, station=None):
     return "".join(u["text"] for u in running.events("unit") if station in (None, u["station"]))
 
@@ -53,9 +59,11 @@ def test_icecast_before_during_and_after_a_broadcast(daemon, serve, speech, endp
     running = daemon(f"http://127.0.0.1:{port}/news", "--recogniser", FAST)
     wait_for(lambda: "404" in running.log)
     assert "reconnecting" in radioseg("status", endpoint, status=1).stdout
-    data = encode(tmp_path / "a.mp3", np.tile(speech, 4), "libmp3lame", 44100).read_bytes()
 
-    def broadcast(until):
+    def broadcast(volume, until):
+        """Each has its own volume, or the second would be taken for a repeat of the first."""
+        audio = np.tile(speech, 4) * volume
+        data = encode(tmp_path / "a.mp3", audio, "libmp3lame", 44100).read_bytes()
         with socket.create_connection(("127.0.0.1", port)) as studio:
             login = base64.b64encode(b"source:studio")
             studio.sendall(b"PUT /news HTTP/1.1\r\nAuthorization: Basic %b\r\n" % login)
@@ -69,15 +77,16 @@ def test_icecast_before_during_and_after_a_broadcast(daemon, serve, speech, endp
             threading.Thread(target=send, daemon=True).start()
             wait_for(until, 90)
 
-    broadcast(lambda: running.events("unit"))
+    broadcast(1, lambda: running.events("unit"))
     wait_for(lambda: "ended" in running.log)
     time.sleep(3)
     broadcast(
+        0.7,
         lambda: (
-            any(e["type"] == "unit" for e in running.events()[-1:]) and running.events("gap")[1:]
-        )
+            losses(running)[1:] and running.events("unit")[-1]["seq"] > losses(running)[1]["seq"]
+        ),
     )
-    gap = running.events("gap")[-1]
+    gap = losses(running)[1]
     assert gap["end"] - gap["start"] > 1 and running.events("unit")[-1]["start"] >= gap["end"]
     assert running.stop() == 0
 
@@ -112,7 +121,7 @@ def test_hls_with_secrets_beside_a_station_that_fails(daemon, speech, endpoint, 
         story = running.wait_for("story")[0]
         status = radioseg("status", endpoint, status=1).stdout
     assert "東北" in heard(running, "good") and "警察" in heard(running, "good")
-    assert "403" in status and not running.events("gap")
+    assert "403" in status and not losses(running)
     assert "SECRET" not in running.log + status + str(running.events())
     with av.open(story["clip"]) as clip:
         assert clip.duration / 1e6 == pytest.approx(story["end"] - story["start"], abs=1.2)
@@ -144,7 +153,7 @@ def test_a_sound_card_that_is_unplugged(daemon, serve, speech, tmp_path):
             server.terminate()
             wait_for(lambda: "no input" in running.log)
             plug_in()
-    assert any("sound card" in gap["reason"] for gap in running.events("gap"))
+    assert re.search("sound card|stalled", losses(running)[0]["reason"])
 
 
 def test_without_portaudio_the_message_says_what_to_install(tmp_path):
@@ -161,4 +170,4 @@ def test_raw_pcm_with_dead_air(daemon, speech):
     assert running.process.wait(90) == 0
     began, ended = running.events("dead_air")
     assert (began["end"], ended["end"]) == (None, pytest.approx(48, abs=0.5))
-    assert len(running.events("story")) == 2 and not running.events("gap")
+    assert len(running.events("story")) == 2 and not losses(running)

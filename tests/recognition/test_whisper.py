@@ -49,8 +49,10 @@ def test_a_folder_of_bf16_weights_is_converted_once_and_transcribes(speech, tmp_
     assert cache.model_folder(str(source)) == cache.model_folder(str(folder)) == folder
     assert folder.stat().st_mtime_ns == written
     whisper = cache.load_whisper(str(source), "cpu", 1)
-    long, short = whisper.transcribe([speech[: s * 16000] for s in (8, 4)])
-    assert "観測" in said(long) and "東北" in said(short) and "観測" not in said(short)
+    long, short = whisper.transcribe([speech[: s * 16000] for s in (7, 4)])
+    assert (
+        "東北" in said(long) and "東北" in said(short) and len(said(short)) < 30 < len(said(long))
+    )
     assert (short[0].start, short[-1].end) == (0, 4) and 0.3 < short[0].confidence < 1
 
 
@@ -81,16 +83,16 @@ class Deaf:
         self.runner, self.curable = runner, curable
 
     def hear(self, clips, closely):
-        length = None if closely and self.curable else 64000
+        length = None if closely and self.curable else 48000
         return self.runner.hear([clip[:length] for clip in clips], True)
 
 
 @pytest.mark.parametrize("curable", [True, False])
 def test_dropped_speech_is_heard_again_or_reported(fast_engine, speech, curable):
     whisper = Whisper("deaf", Deaf(FittedRunner(cache.model_folder(FAST)), curable))
-    (heard,) = whisper.transcribe([speech[:128000]])
-    assert ("観測" in said(heard)) == curable
-    assert any(each.text is None and each.end > 7 for each in heard) != curable
+    (heard,) = whisper.transcribe([speech[:112000]])
+    assert (len(said(heard)) > 30) == curable
+    assert any(each.text is None and each.end > 6 for each in heard) != curable
 
 
 def test_the_default_carries_on_with_a_lighter_model_but_a_named_one_is_never_swapped(

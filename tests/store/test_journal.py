@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from radioseg_stream import GapEvent, RadiosegError
 from radioseg_stream.daemon.recovery import unfinished
 from radioseg_stream.store.journal import Journal
+from radioseg_stream.stories.threads import Threads
 from tests.support import QUAKE, segment, units_of
 
 
@@ -143,7 +144,7 @@ def test_on_a_full_disk_a_stop_loses_nothing_and_a_crash_closes_no_story_twice(e
     for folder, kept in (("live", 6), ("crashed", 4)):
         with closing(Journal(tmp_path / folder / "j")) as journal:
             assert (len(numbers(journal)), journal.last_seq) == (kept, 6)
-            assert unfinished(journal, "", engine.vocabulary) == []
+            assert unfinished(journal, "", engine.vocabulary, Threads(engine.vocabulary)) == []
 
 
 @pytest.mark.parametrize("page", [*range(12), -2, -1])
@@ -155,7 +156,7 @@ def test_any_zeroed_page_costs_only_its_own_events(engine, tmp_path, page):
         file.seek(page * 4096, 2 * (page < 0))
         file.write(bytes(4096))
     with closing(Journal(tmp_path / "j")) as journal:
-        assert unfinished(journal, "a", engine.vocabulary) == []
+        assert unfinished(journal, "a", engine.vocabulary, Threads(engine.vocabulary)) == []
         journal.expire(60)
         (added,) = journal.append(gaps(1))
         kept = numbers(journal)
@@ -172,7 +173,9 @@ def test_a_last_row_that_is_damaged_is_passed_over(engine, tmp_path):
             db.execute("UPDATE events SET json = CAST(x'7b22ff00' AS TEXT) WHERE seq = 4")
     with closing(Journal(tmp_path / "j")) as journal:
         assert numbers(journal) == [1, 2, 3]
-        assert unfinished(journal, "", engine.vocabulary)[0].text == "".join(QUAKE[:2])
+        assert unfinished(journal, "", engine.vocabulary, Threads(engine.vocabulary))[
+            0
+        ].text == "".join(QUAKE[:2])
 
 
 @pytest.mark.parametrize("crashed", [False, True])

@@ -62,7 +62,8 @@ def test_what_release_0_1_stored_opens_whole(old_journal, tmp_path):
     for table in (saved, EventTable.of_journal(old_journal)):
         (station,) = table.stations()
         stories = [story.whole for story in table.results(station).stories()]
-        assert [story.text for story in stories] == ["".join(QUAKE), "".join(BANK)]
+        said = ["".join(QUAKE).replace("おそれ", "心配"), "".join(BANK)]  # as it was worded then
+        assert [story.text for story in stories] == said
         assert len({story.id for story in stories} - {""}) == 2
     with closing(Journal(old_journal)) as journal:
         assert journal.append([GapEvent(start=0, end=1, reason="")])[0].seq == 11
