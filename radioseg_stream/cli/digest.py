@@ -2,7 +2,7 @@
 
 import json as json_module
 import sys
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from radioseg_stream.cli.asking import Sources, open_libraries
 from radioseg_stream.cli.options import Json, Only
 from radioseg_stream.files import refuse_existing, refuse_input, write_text
 from radioseg_stream.japanese.query import parse_query
-from radioseg_stream.outputs.digest import last_day, make_digest
+from radioseg_stream.outputs.digest import make_digest
 from radioseg_stream.outputs.digest_text import as_lines, as_table
 from radioseg_stream.outputs.pages import single_page
 from radioseg_stream.settings import Settings
@@ -40,8 +40,6 @@ def digest(
         refuse_existing(path, overwrite)
     libraries, vocabulary = open_libraries(sources, settings)
     scope = narrowing.scope(libraries, vocabulary)
-    if scope.since is None and scope.until is None:
-        scope = replace(scope, since=last_day(libraries))
     asked = [parse_query(text, vocabulary.reader) for text in queries or ()]
     result = make_digest(libraries, scope, asked, vocabulary, limit)
     if markdown:

@@ -22,8 +22,10 @@ def notify(
     """Exits 1 if any address fails."""
     settings = DaemonConfig.parse(read_config(config), f"{config}: ")
     addressed = {name: rule for name, rule in settings.rules.items() if rule.notify}
-    for name in set(rules or ()) - addressed.keys() or [""] * (not addressed):
-        raise RadiosegError(f"{config} has no rule {name} with an address".replace("  ", " "))
+    for name in set(rules or ()) - addressed.keys():
+        raise RadiosegError(f"{config} has no rule {name} with an address")
+    if not addressed:
+        raise RadiosegError(f"{config} has no rule with an address")
     failed = False
     for name in rules or addressed:
         alert = AlertEvent(

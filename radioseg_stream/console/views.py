@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from radioseg_stream.events import AlertEvent
 from radioseg_stream.japanese.matching import Hit
 from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.outputs.clips import write_clips
-from radioseg_stream.outputs.digest import last_day, make_digest
+from radioseg_stream.outputs.digest import make_digest
 from radioseg_stream.outputs.pages import line_data, story_data
 from radioseg_stream.outputs.transcripts import as_text
 from radioseg_stream.settings import InputOptions
@@ -86,8 +86,6 @@ class Views:
 
     def digest(self, asked: Asked) -> object:
         scope, libraries = self._scope(asked), [self._library]
-        if scope.since is None and scope.until is None:
-            scope = replace(scope, since=last_day(libraries))
         queries = [parse_query(asked["q"], self._vocabulary.reader)] if asked.get("q") else []
         return asdict(make_digest(libraries, scope, queries, self._vocabulary, _THREADS))
 

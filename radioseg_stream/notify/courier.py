@@ -29,10 +29,10 @@ class Courier:
 
     def handle(self, event: Event) -> None:
         """It blocks while the address is dead."""
-        ours = isinstance(event, AlertEvent) and event.rule == self._rule
-        if isinstance(event, AlertEvent) and ours and not self._deliver(event):
-            return
-        if ours or (event.seq % _NOTE_EVERY == 0 and not self._dismissed.is_set()):
+        if isinstance(event, AlertEvent) and event.rule == self._rule:
+            if self._deliver(event):
+                self._positions.note(self._key, event.seq)
+        elif event.seq % _NOTE_EVERY == 0 and not self._dismissed.is_set():
             self._positions.note(self._key, event.seq)
 
     def _deliver(self, alert: AlertEvent) -> bool:

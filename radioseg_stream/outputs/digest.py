@@ -57,6 +57,8 @@ def make_digest(
     vocabulary: Vocabulary,
     count: int,
 ) -> Digest:
+    if scope.since is None and scope.until is None:
+        scope = replace(scope, since=_last_day(libraries))
     airtime = [each for by in ("topic", "station") for each in _totals(libraries, scope, by)]
     for query in queries:
         lengths = [
@@ -72,7 +74,7 @@ def make_digest(
     )
 
 
-def last_day(libraries: Sequence[Library]) -> float | None:
+def _last_day(libraries: Sequence[Library]) -> float | None:
     """When the last 24 hours of journals begin. Other sources are taken whole."""
     latest = next((entry.at for _, entry in search.entries(libraries, Scope())), None)
     return latest - _DAY if latest and all(each.is_journal for each in libraries) else None

@@ -36,18 +36,8 @@ class Linker:
             elif isinstance(event, AlertEvent | StoryEvent) and not event.aired:
                 event = replace(event, aired=self._aired(event.start))
             if self._threads and isinstance(event, StoryEvent):
-                story = self._threads.add(event, self._between(event.start, event.end))
-                linked += [
-                    a
-                    for a in self._held
-                    if story.relation != "repeat" and story.start <= a.start < story.end
-                ]
-                self._held, event = (
-                    [alert for alert in self._held if alert.start >= story.end],
-                    story,
-                )
-                while self._units and self._units[0].start < story.end:
-                    self._units.popleft()
+                event = self._threads.add(event, self._between(event.start, event.end))
+                linked += self._close(event)
             elif (
                 self._threads
                 and isinstance(event, AlertEvent)
@@ -58,6 +48,14 @@ class Linker:
                 continue
             linked.append(event)
         return linked
+
+    def _close(self, story: StoryEvent) -> list[AlertEvent]:
+        """Forget what the story held, and return those of its alerts that are now due."""
+        own = [alert for alert in self._held if story.start <= alert.start < story.end]
+        self._held = [alert for alert in self._held if alert.start >= story.end]
+        while self._units and self._units[0].start < story.end:
+            self._units.popleft()
+        return [] if story.relation == "repeat" else own
 
     def _between(self, start: float, end: float) -> list[UnitEvent]:
         return [unit for unit in self._units if start <= unit.start < end]

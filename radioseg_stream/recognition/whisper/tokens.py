@@ -6,7 +6,6 @@ from tokenizers.decoders import ByteLevel
 
 END = "<|endoftext|>"
 LAST_SPECIAL = "<|notimestamps|>"
-EARLIER_TEXT = "<|startofprev|>"
 START = ["<|startoftranscript|>", "<|ja|>", "<|transcribe|>", LAST_SPECIAL]
 
 
