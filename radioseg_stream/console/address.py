@@ -12,13 +12,6 @@ def password() -> str | None:
     return os.environ.get(PASSWORD_VARIABLE) or None
 
 
-def split_address(address: str) -> tuple[str, int]:
-    host, _, port = address.rpartition(":")
-    if not (host and port.isdecimal() and 0 < int(port) < 65536):
-        raise ValueError(f"expected HOST:PORT, such as {DEFAULT_ADDRESS}")
-    return host.strip("[]"), int(port)
-
-
 def require_password(host: str) -> None:
     if not is_loopback(host) and not password():
         raise ValueError(f"other machines could read it there; set {PASSWORD_VARIABLE}")

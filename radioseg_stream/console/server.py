@@ -17,7 +17,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 
-from radioseg_stream.console.address import password, require_password, split_address
+from radioseg_stream.console.address import password, require_password
 from radioseg_stream.console.guard import Guard
 from radioseg_stream.console.now import now
 from radioseg_stream.console.views import Asked, NotFoundError, Views
@@ -25,6 +25,7 @@ from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.outputs.pages import single_page
 from radioseg_stream.store.library import Library
 from radioseg_stream.topics.vocabulary import Vocabulary
+from radioseg_stream.transport.endpoints import split_address
 
 _LOOKS = 4  # at the end of the journal in a second, however many pages are open
 

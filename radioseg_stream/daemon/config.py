@@ -8,18 +8,23 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from radioseg_stream.console.address import DEFAULT_ADDRESS, require_password, split_address
+from radioseg_stream.console.address import DEFAULT_ADDRESS, require_password
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.files import default_journal
 from radioseg_stream.formats.text import read_text
 from radioseg_stream.notify.rules import Rule
 from radioseg_stream.settings import Access, Flag, Settings, Signal
 from radioseg_stream.sources.live.origins import origin_of
-from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT, is_loopback, split_tcp
+from radioseg_stream.transport.endpoints import (
+    DEFAULT_ENDPOINT,
+    is_loopback,
+    split_address,
+    split_tcp,
+)
 
 SourceKind = Literal["url", "card", "pcm", "lines", "socket"]
 
-_STATION_NAME = re.compile(r"\w[\w.-]{0,63}")
+_NAME = re.compile(r"\w[\w.-]{0,63}")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_-]+")
 _PATH_KEYS = ("model", "words", "journal", "clips", "key")
 
@@ -160,10 +165,6 @@ class DaemonConfig(Access, Settings):
         if self.console and not self.journal:
             raise ValueError("console: it shows the journal, so it needs one")
         for name, rule in self.rules.items():
-            if not _STATION_NAME.fullmatch(name):
-                raise ValueError(
-                    f"rules: {name!r} is not a name of up to 64 letters, digits, - and _"
-                )
             for station in set(rule.stations) - self.stations.keys():
                 raise ValueError(f"rules.{name}: there is no station {station}")
         return self
@@ -175,24 +176,32 @@ class DaemonConfig(Access, Settings):
             raise ValueError("expected a path, or false")
         return journal
 
+    @field_validator("stations", "rules")
+    @classmethod
+    def _named(cls, tables: dict[str, Any]) -> dict[str, Any]:
+        for name in tables:
+            if not _NAME.fullmatch(name):
+                raise ValueError(f"{name!r} is not a name of up to 64 letters, digits, - and _")
+        return tables
+
+    @field_validator("metrics")
+    @classmethod
+    def _is_address(cls, address: str | None) -> str | None:
+        if address is not None:
+            split_address(address)
+        return address
+
     @field_validator("stations")
     @classmethod
     def _distinct(cls, stations: dict[str, StationConfig]) -> dict[str, StationConfig]:
-        for name in stations:
-            if not _STATION_NAME.fullmatch(name):
-                raise ValueError(f"{name!r} is not a name of up to 64 letters, digits, - and _")
         if sum(station.source == "-" for station in stations.values()) > 1:
             raise ValueError("only one station can read standard input")
         return stations
 
     @model_validator(mode="after")
     def _metrics_are_private(self) -> Self:
-        if self.metrics is not None:
-            host, _, port = self.metrics.rpartition(":")
-            if not (host and port.isdigit() and 0 < int(port) < 65536):
-                raise ValueError("metrics: expected HOST:PORT, such as 127.0.0.1:9556")
-            if not is_loopback(host) and not self.insecure:
-                raise ValueError("metrics: anyone could read them there; set insecure to allow it")
+        if self.metrics and not self.insecure and not is_loopback(split_address(self.metrics)[0]):
+            raise ValueError("metrics: anyone could read them there; set insecure to allow it")
         return self
 
 

@@ -10,6 +10,7 @@ from prometheus_client.registry import Collector
 from radioseg_stream.daemon.followers import Handler
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.events import Event, GapEvent, HeartbeatEvent
+from radioseg_stream.transport.endpoints import split_address
 
 _JOURNALLED = ("unit", "boundary", "story", "alert", "gap", "dead_air")
 
@@ -57,9 +58,9 @@ def serve_metrics(address: str, state: Callable[[], HeartbeatEvent]) -> Iterator
         if isinstance(event, GapEvent):
             lost.labels(event.station).inc(event.end - event.start)
 
-    host, _, port = address.rpartition(":")
+    host, port = split_address(address)
     try:
-        server, _ = start_http_server(int(port), host.strip("[]"), registry)
+        server, _ = start_http_server(port, host, registry)
     except OSError as error:
         raise RadiosegError(f"metrics: cannot bind {address}: {reason(error)}") from error
     try:

@@ -70,3 +70,11 @@ def _refuse_taken_path(endpoint: str) -> None:
     with socket.socket(socket.AF_UNIX) as probe, suppress(OSError):
         probe.connect(str(path))
         raise RadiosegError(f"cannot bind {endpoint}: Address already in use")
+
+
+def split_address(address: str) -> tuple[str, int]:
+    """Of an HTTP server."""
+    host, _, port = address.rpartition(":")
+    if not (host and port.isdecimal() and 0 < int(port) < 65536):
+        raise ValueError("expected HOST:PORT, such as 127.0.0.1:8556")
+    return host.strip("[]"), int(port)
