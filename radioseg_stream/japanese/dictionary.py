@@ -21,6 +21,13 @@ class Entry(NamedTuple):
     kind: str  # 普通名詞 for a common noun; for a name, 地名, 人名 or 一般
 
 
+class Morpheme(NamedTuple):
+    spelling: str
+    part: str  # of speech, by UniDic's names
+    group: str  # within that
+    form: str  # 連用, 連体 and so on, if it is conjugated
+
+
 @cache
 def _sudachi() -> Any:
     from sudachipy import Dictionary
@@ -42,6 +49,17 @@ def nouns_read(folded: str) -> list[Entry]:
     with _lock:
         rows = _index().execute("SELECT spelling, kind FROM nouns WHERE reading = ?", (folded,))
         return [Entry(*row) for row in rows]
+
+
+def morphemes(text: str) -> list[Morpheme]:
+    with _lock:
+        found = [(each.surface(), each.part_of_speech()) for each in _tokenizer().tokenize(text)]
+    return [Morpheme(spelling, tags[0], tags[1], tags[5][:2]) for spelling, tags in found]
+
+
+@cache
+def _tokenizer() -> Any:
+    return _sudachi().create(fields={"pos"})
 
 
 def load_dictionary() -> None:
