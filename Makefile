@@ -17,8 +17,10 @@ lint: .venv/.dev
 
 # make model CORPUS=wikinews-ja.jsonl
 model: .venv/.product
+	$(BIN)/pip install -e ".[train]"
 	$(BIN)/python tools/build_model.py $(CORPUS)
 	$(BIN)/python tools/train_sense.py $(CORPUS)
+	$(BIN)/python tools/train_encoder.py $(CORPUS)
 
 schema: .venv/.product
 	$(BIN)/python -c "import json; from radioseg_stream.events import schema; \

@@ -67,7 +67,7 @@ class Settings(Validated):
         default=0.5, ge=0.1, le=10, description="Seconds of silence that end a unit."
     )
     patience: float = Field(
-        default=25.0, ge=0, le=40, description="Seconds that a doubtful boundary may wait, 0 to 40."
+        default=25.0, ge=0, le=40, description="How long a doubtful boundary waits, 0 to 40 s."
     )
     close_after: float = Field(
         default=15.0, ge=1, description="Seconds without speech that close a story."

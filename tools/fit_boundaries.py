@@ -3,151 +3,95 @@
     python tools/fit_boundaries.py EVAL --five FIVE_TOPIC_MODEL [--write]
 
 EVAL holds the folders text/, phonemes/, radio/, tv/ and podcasts/. Each fold leaves out a fifth of
-every set, and of the podcasts one whole show. The bulletins are also varied, to show the model what
-the sets lack: misheard phonemes, stories of one or two sentences, and text cut at every comma or
-only at sentence ends.
+every set, and of the podcasts one whole show. Variations of the sets, and programmes of written
+stories, are fitted too. Text and phonemes each get their own weights.
 """
 
 import argparse
 import json
 import random
-import re
-from dataclasses import replace
-from itertools import groupby
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from bulletins import Bulletin, load_set, segment
-from corrupt_phonemes import corrupt
+import variations
+from bulletins import load_set, segment
 from scipy.optimize import minimize
 from scipy.special import logit
-from written import filled, kinds
+from shows import written_shows
 
 from radioseg_stream import Engine, Settings
 from radioseg_stream.evaluation.stories import Evaluation
-from radioseg_stream.formats.labels import Reference
-from radioseg_stream.japanese.reading import Kind, read
-from radioseg_stream.stories.belief import WEIGHT_NAMES, WEIGHTS_FILE, Belief, shipped_weights
+from radioseg_stream.stories.belief import (
+    KINDS,
+    WEIGHT_NAMES,
+    WEIGHTS_FILE,
+    Belief,
+    shipped_weights,
+)
 from radioseg_stream.stories.features import FEATURES, WINDOW, FeatureStream
 from radioseg_stream.stories.programme import Programme
+from radioseg_stream.topics.encoder import shipped_encoder
 from radioseg_stream.topics.scorer import score
 from radioseg_stream.units import Unit
 
 FOLDS = 5
 RIDGE = 0.3
+GROUP = 100  # stretches of like length that are padded together
 SHOWS = ("briefs", "trade", "deep")
+MAIN_SETS = ("radio", "podcasts", "tv", "text", "phonemes", "10% errors")
+# Evidence that adds nothing to the rest, for one kind of unit.
+UNUSED = {
+    "phonemes": "nearest_meaning late_lead lead_attributes lead_quotes "
+    "remarks_often adds_in_digest short_story_by_density",
+    "text": "shared_morae shared_morae_by_age lead_words lead_is_news after_misheard_ending "
+    "refers_back sure_lead",
+}
 
 
-def misheard(bulletin, generator):
-    units = [
-        replace(u, phonemes=tuple(corrupt(u.phonemes, 0.1, generator))) for u in bulletin.units
-    ]
-    return replace(bulletin, units=units)
-
-
-def sentences_of(bulletin):
-    """For each story, its sentences, each a list of units."""
-    for _, units in groupby(bulletin.units, key=bulletin.story_of):
-        sentences = [[]]
-        for unit in units:
-            sentences[-1].append(unit)
-            if score(unit, bulletin.engine.vocabulary).ends_sentence:
-                sentences.append([])
-        yield [sentence for sentence in sentences if sentence]
-
-
-def rebuilt(bulletin, stories, pause=lambda: 0.8, pace=1.0):
-    units, references, time = [], [], 0.0
-    for story, reference in zip(stories, bulletin.stories, strict=True):
-        start = time
-        for unit in story:
-            units.append(replace(unit, start=time, end=time + (unit.end - unit.start) * pace))
-            time = units[-1].end + pause()
-        references.append(Reference(start, units[-1].end, reference.topics))
-    return Bulletin(bulletin.engine, units, references)
-
-
-def with_brief_stories(bulletin, generator):
-    lengths = (1, 1, 2, 3, *[99] * generator.choice((1, 4, 12)))
-    kept = [story[: generator.choice(lengths)] for story in sentences_of(bulletin)]
-    return rebuilt(bulletin, [[u for sentence in story for u in sentence] for story in kept])
-
-
-def as_a_digest(bulletin, generator):
-    """Each story as its lead and perhaps one more sentence, the way daily podcasts have them."""
-    stories = []
-    for lead, *others in sentences_of(bulletin):
-        opener = generator.choice(["また、", "さらに、", "そして、", "一方、", *[""] * 8])
-        words = read("".join(unit.text for unit in lead))
-        nouns = [word.spelling for word in words if word.kind >= Kind.NOUN] + [
-            "地域",
-            "安定",
-            "生活",
-            "対応",
-        ]
-        remark = filled(generator.choice(kinds()["remark"]), {"X": nouns, "P": nouns}, generator)
-        second = [[Unit(0, len(remark) / 6.5, text=remark)]] * 3 + others[-1:] + others[:1] + [[]]
-        stories.append(
-            [replace(lead[0], text=opener + lead[0].text), *lead[1:], *generator.choice(second)]
-        )
-    return rebuilt(bulletin, stories)
-
-
-def in_sentences(bulletin):
-    def whole(units):
-        return Unit(units[0].start, units[-1].end, text="".join(unit.text for unit in units))
-
-    return rebuilt(bulletin, [map(whole, story) for story in sentences_of(bulletin)])
-
-
-def in_clauses(bulletin):
-    def clauses(unit):
-        parts = re.findall(r"[^、]+、?", unit.text)
-        share = (unit.end - unit.start) / len(unit.text)
-        return [Unit(0, len(part) * share, text=part) for part in parts]
-
-    stories = groupby(bulletin.units, key=bulletin.story_of)
-    cut = [[clause for unit in units for clause in clauses(unit)] for _, units in stories]
-    return rebuilt(bulletin, cut, pause=lambda: 0.5)
-
-
-def retimed(bulletin, **timing):
-    stories = [list(units) for _, units in groupby(bulletin.units, key=bulletin.story_of)]
-    return rebuilt(bulletin, stories, **timing)
+def stretches(bulletin):
+    """The runs of units in stories between asides, each with whether an announcement ends it."""
+    programme, found, last, end = Programme(), [[False, []]], None, None
+    for unit in bulletin.units:
+        if isinstance(unit, Unit):
+            last = score(unit, bulletin.engine.vocabulary, end and unit.start - end, last)
+            part, parts = last.morae and programme.feed(last), found[-1][1]
+            if part and part.is_aside:
+                del parts[max(0, len(parts) - part.earlier) :]
+                found[-1][0] = part.announces
+                found.append([False, []])
+            elif part and any(
+                s.start < (unit.start + unit.end) / 2 < s.end for s in bulletin.stories
+            ):
+                parts.append(part)
+        end = unit.end if isinstance(unit, Unit) else None
+    return found
 
 
 def examples(bulletin):
-    """For each stretch between asides: each unit's features and cues to an ending, and how many
-    units ago its story really began.
+    """For each stretch: each unit's features and cues to an ending, and how many units ago its
+    story really began.
     """
-    vocabulary, belief = bulletin.engine.vocabulary, Belief(shipped_weights())
-    programme, stream, stretches, last = Programme(), FeatureStream(vocabulary), [[]], None
-    for unit in bulletin.units:
-        if (
-            isinstance(unit, Unit)
-            and (scored := score(unit, vocabulary, last and unit.start - last)).morae
-        ):
-            part = programme.feed(scored)
-            if part.is_aside:
-                del stretches[-1][max(0, len(stretches[-1]) - part.earlier) :]
-                stretches.append([])
-            elif any(s.start < (unit.start + unit.end) / 2 < s.end for s in bulletin.stories):
-                stretches[-1].append(part)
-        last = unit.end if isinstance(unit, Unit) else None
-    for parts in filter(None, stretches):
-        brevities, lags, morae = [], [], 0
-        stories = [bulletin.story_of(part.scored.unit) for part in parts]
-        for part, story, before in zip(parts, stories, [None, *stories], strict=False):
-            lags.append(min(WINDOW, lags[-1] + 1) if story == before else 0)
-            brevities.append([belief.brevity])
-            if before not in (None, story):
-                belief.story_ended(morae)
-            morae = len(part.scored.morae) + (morae if story == before else 0)
-        belief.story_ended(morae)
+    belief, stream = Belief(shipped_weights()), FeatureStream(bulletin.engine.vocabulary)
+    for announced, parts in stretches(bulletin):
+        if not parts:
+            continue
         stream.restart()
-        features, shortness, _, _ = stream.feed(parts)
-        endings = np.broadcast_arrays(brevities, shortness, shortness * brevities)
-        yield features, np.stack(endings, axis=-1), np.array(lags)
+        features, shortness, densities, _, _ = stream.feed(parts)
+        cues, lags, morae = [], [], 0
+        stories = [bulletin.story_of(part.scored.unit) for part in parts]
+        for part, density, story, before in zip(
+            parts, densities, stories, [None, *stories], strict=False
+        ):
+            lags.append(min(WINDOW, lags[-1] + 1) if story == before else 0)
+            cues.append(belief.ending_cues(density))
+            if before not in (None, story):
+                belief.story_ended(morae, announced=False)
+            morae = len(part.scored.morae) + (morae if story == before else 0)
+        belief.story_ended(morae, announced)
+        endings = np.repeat(np.array(cues)[:, None], WINDOW + 1, axis=1)
+        endings[..., 2:] *= shortness[..., None]
+        yield features, endings, np.array(lags)
 
 
 def fold_of(bulletin, index):
@@ -193,13 +137,21 @@ def loss(weights, features, cues, truth, weight):
         by_belief[:, :-1] += by_prior[:, 1:]
         by_belief[:, -1] += by_prior[:, -1]
     gradient = np.append(by_score.astype(np.float32).ravel() @ flat, by_cues)
-    value = -(np.log(right) * weight).sum() + RIDGE / 2 * weights @ weights
-    return value, gradient + RIDGE * weights
+    return -(np.log(right) * weight).sum(), gradient
 
 
-def fit(cases, start):
-    options = {"maxiter": 150, "maxcor": 30}
-    return minimize(loss, start, tuple(stacked(cases)), "L-BFGS-B", True, options=options).x
+def fit(cases, start, kind):
+    used = np.array([name not in UNUSED[kind].split() for name in WEIGHT_NAMES])
+    by_length = sorted(cases, key=lambda case: len(case[0][2]))
+    groups = [stacked(by_length[at : at + GROUP]) for at in range(0, len(cases), GROUP)]
+
+    def total(weights):
+        values, slopes = zip(*(loss(weights, *group) for group in groups), strict=True)
+        return sum(values) + RIDGE / 2 * weights @ weights, (sum(slopes) + RIDGE * weights) * used
+
+    return minimize(
+        total, start * used, (), "L-BFGS-B", True, options={"maxcor": 50, "ftol": 1e-6}
+    ).x
 
 
 def cross_validated(bulletins, by_fold, patience):
@@ -218,54 +170,84 @@ def calibration(verdicts):
     return minimize(cost, [1, 0]).x.round(2)
 
 
-def main(folder, five, write, quick):
-    eight, five = Engine(Settings()), Engine(Settings(model=five))
-    generator = random.Random(1)
+def labelled_sets(folder, eight, five):
+    """By kind and name: the bulletins, and their weight in the fitting."""
+    chance = random.Random(1)
     text, phonemes = load_set(folder / "text", eight), load_set(folder / "phonemes", five)
-    sets = {
+    brief = [variations.with_brief_stories(each, chance) for each in text]
+    written = {
         "radio": (load_set(folder / "radio", eight), 3.0),
+        "podcasts": (load_set(folder / "podcasts", eight), 4.0),
         "tv": (load_set(folder / "tv", eight), 3.0),
-        "podcasts": (load_set(folder / "podcasts", eight), 5.0),
         "text": (text, 1.0),
+        "brief stories": (brief, 0.5),
+        "brief stories in clauses": (list(map(variations.in_clauses, brief[::2])), 0.5),
+        "as a digest": ([variations.as_a_digest(each, chance) for each in text], 0.5),
+        "whole sentences": (list(map(variations.in_sentences, text[1::2])), 0.5),
+        "lost endings": ([variations.with_lost_endings(b, chance) for b in text[::2]], 0.5),
+    } | {f"written {style}": (shows, 0.5) for style, shows in written_shows(eight).items()}
+    spoken = {
         "phonemes": (phonemes, 1.0),
-        "phonemes, 10% errors": ([misheard(each, generator) for each in phonemes], 1.0),
-        "text, brief stories": ([with_brief_stories(each, generator) for each in text], 1.0),
-        "text, brief stories in clauses": (
-            [in_clauses(with_brief_stories(b, generator)) for b in text],
-            0.5,
-        ),
-        "text, as a digest": ([as_a_digest(each, generator) for each in text], 0.7),
-        "text, whole sentences": ([in_sentences(each) for each in text], 0.5),
+        "10% errors": ([variations.misheard(each, chance) for each in phonemes], 1.0),
+    } | {
+        f"{name}, as phonemes": (list(map(variations.as_phonemes, bulletins)), weight / 3)
+        for name, (bulletins, weight) in written.items()
+        if name
+        in ("radio", "podcasts", "tv", "brief stories", "brief stories in clauses", "as a digest")
     }
-    cases = [
+    return {"phonemes": spoken, "text": written}
+
+
+def cases_of(sets):
+    return [
         (fold_of(bulletin, index), stretch, weight)
         for bulletins, weight in sets.values()
         for index, bulletin in enumerate(bulletins)
         for stretch in examples(bulletin)
     ]
-    weights = fit([case[1:] for case in cases], np.zeros(len(WEIGHT_NAMES)))
-    by_fold = [fit([c[1:] for c in cases if c[0] != fold], weights) for fold in range(FOLDS)]
-    named = dict(zip(WEIGHT_NAMES, weights.round(3).tolist(), strict=True))
+
+
+def fitted(cases, kind):
+    """The weights from all the cases, and then those without each fold."""
+    weights = fit([case[1:] for case in cases], shipped_weights()[KINDS.index(kind)], kind)
+    folds = ([case[1:] for case in cases if case[0] != fold] for fold in range(FOLDS))
+    return [weights, *(fit(kept, weights, kind) for kept in folds)]
+
+
+def main(folder, five, write, quick):
+    encoder = shipped_encoder()
+    encoder.read = cache(encoder.read)  # every bulletin is read many times
+    eight, chance = Engine(Settings()), random.Random(1)
+    sets = labelled_sets(folder, eight, Engine(Settings(model=five)))
+    weights, *by_fold = np.stack([fitted(cases_of(sets[kind]), kind) for kind in KINDS], axis=1)
+    named = {
+        kind: {name: weight for name, weight in zip(WEIGHT_NAMES, row, strict=True) if weight}
+        for kind, row in zip(KINDS, weights.round(3).tolist(), strict=True)
+    }
     print(named)
     if write:
         WEIGHTS_FILE.write_text(json.dumps(named, indent=2) + "\n")
 
-    reported = {name: bulletins for name, (bulletins, _) in sets.items()}
+    reported = {
+        name: bulletins for name, (bulletins, _) in (sets["text"] | sets["phonemes"]).items()
+    }
+    timings = {
+        "random pauses": {"pause": lambda: chance.uniform(0.5, 3)},
+        "30% faster": {"pace": 1 / 1.3},
+        "30% slower": {"pace": 1 / 0.7},
+    }
     retimings = {
-        "text, random pauses": [retimed(b, pause=lambda: generator.uniform(0.5, 3)) for b in text],
-        "text, 30% faster": [retimed(bulletin, pace=1 / 1.3) for bulletin in text],
-        "text, 30% slower": [retimed(bulletin, pace=1 / 0.7) for bulletin in text],
+        name: [variations.retimed(bulletin, **timing) for bulletin in reported["text"]]
+        for name, timing in timings.items()
     }
     reported |= {} if quick else retimings
     patience, verdicts = eight.settings.patience, []
     for name, bulletins in reported.items():
         evaluation = cross_validated(bulletins, by_fold, patience)
         print(name, json.dumps(evaluation.figures()))
-        verdicts += evaluation.verdicts if name in list(sets)[:6] else []
-    for other in () if quick else (0, 10, 25, 40):
-        figures = {
-            n: cross_validated(reported[n], by_fold, other).figures() for n in list(sets)[:6]
-        }
+        verdicts += evaluation.verdicts if name in MAIN_SETS else []
+    for other in () if quick else (0, 10, 40):
+        figures = {n: cross_validated(reported[n], by_fold, other).figures() for n in MAIN_SETS}
         print(f"patience {other}:", {n: (f["f1"], f["delay_median"]) for n, f in figures.items()})
     print("calibration, on top of the present one:", calibration(verdicts))
     for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01)):

@@ -1,6 +1,7 @@
 """paraphrase-multilingual-MiniLM-L12-v2, on ONNX Runtime. The product never loads it."""
 
 import tempfile
+from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -11,22 +12,50 @@ from tokenizers import Tokenizer
 from radioseg_stream.recognition.whisper.graph import Graph
 
 NAME = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LAYERS = HEADS = 12
-WIDTH = 384
+HEADS, WIDTH = 12, 384
+
+
+def folder():
+    return Path(snapshot_download(NAME, allow_patterns=["*.json", "model.safetensors"]))
+
+
+def add_layers(graph, x, weights):
+    """All that follows the sum of the embeddings, for as many layers as `weights` has."""
+
+    def pair(name):
+        return weights[f"{name}.weight"], weights[f"{name}.bias"]
+
+    def norm(x, name):
+        return graph.op("LayerNormalization", x, *pair(f"{name}.LayerNorm"), epsilon=1e-12)
+
+    def added(x, y, name):
+        return norm(graph.op("Add", x, graph.linear(y, *pair(f"{name}.dense"))), name)
+
+    x, names = norm(x, "embeddings"), (f"encoder.layer.{index}" for index in count())
+    for layer in takewhile(lambda name: f"{name}.output.dense.bias" in weights, names):
+        parts = (
+            graph.linear(x, *pair(f"{layer}.attention.self.{part}"))
+            for part in ("query", "key", "value")
+        )
+        y = graph.op("MultiHeadAttention", *parts, num_heads=HEADS, domain="com.microsoft")
+        x = added(x, y, f"{layer}.attention.output")
+        y = graph.op("Gelu", graph.linear(x, *pair(f"{layer}.intermediate.dense")))
+        x = added(x, y, f"{layer}.output")
+    return x
 
 
 class MiniLM:
     def __init__(self):
         import onnxruntime
 
-        folder = Path(snapshot_download(NAME, allow_patterns=["*.json", "model.safetensors"]))
-        self.weights = load_file(folder / "model.safetensors")
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.weights = load_file(folder() / "model.safetensors")
+        self.tokenizer = Tokenizer.from_file(str(folder() / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(128)
         with tempfile.TemporaryDirectory() as scratch:
-            graph = self._graph(Graph(Path(scratch, "minilm.onnx"), by_row=True))
-            self.session = onnxruntime.InferenceSession(str(graph))
+            graph = Graph(Path(scratch, "minilm.onnx"), by_row=True)
+            path = graph.save({"y": add_layers(graph, graph.input("x"), self.weights)})
+            self.session = onnxruntime.InferenceSession(str(path))
 
     def embed(self, texts):
         """Mean-pooled vectors. Texts of equal length share a batch, so none needs padding."""
@@ -43,25 +72,3 @@ class MiniLM:
                 x = words[[tokens[row] for row in batch]] + places[:length] + types[0]
                 vectors[batch] = self.session.run(None, {"x": x})[0].mean(axis=1)
         return vectors
-
-    def _graph(self, graph):
-        def pair(name):
-            return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-
-        def norm(x, name):
-            return graph.op("LayerNormalization", x, *pair(f"{name}.LayerNorm"), epsilon=1e-12)
-
-        def added(x, y, name):
-            return norm(graph.op("Add", x, graph.linear(y, *pair(f"{name}.dense"))), name)
-
-        x = norm(graph.input("x"), "embeddings")
-        for layer in (f"encoder.layer.{index}" for index in range(LAYERS)):
-            parts = (
-                graph.linear(x, *pair(f"{layer}.attention.self.{p}"))
-                for p in ("query", "key", "value")
-            )
-            y = graph.op("MultiHeadAttention", *parts, num_heads=HEADS, domain="com.microsoft")
-            x = added(x, y, f"{layer}.attention.output")
-            y = graph.op("Gelu", graph.linear(x, *pair(f"{layer}.intermediate.dense")))
-            x = added(x, y, f"{layer}.output")
-        return graph.save({"y": x})

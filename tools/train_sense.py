@@ -12,16 +12,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from lessons import Lessons
 from minilm import MiniLM
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from written import filled, kinds, sentences_of, written_news
 
-from radioseg_stream.formats.corpora import read_corpus
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, reading_of
-from radioseg_stream.topics.model import load_model
 from radioseg_stream.topics.sense import (
     BITS,
     DIMENSIONS,
@@ -33,16 +31,7 @@ from radioseg_stream.topics.sense import (
 
 CACHE = Path(__file__).parent.parent / "build" / "meanings.npy"  # delete it to fit them again
 MEANING_RIDGE, ROLE_RIDGE = 0.3, 0.15
-EXAMPLES = {
-    "frame": 3500,
-    "announce": 3500,
-    "preview": 400,
-    "advert": 1200,
-    "talk": 2000,
-    "body": 3000,
-    "remark": 800,
-}
-NAMES = "佐藤 鈴木 高橋 田中 伊藤 渡辺 山本 中村 小林 加藤 吉田 林 森あかり 石川健".split()
+PARTS, WRITTEN_COPIES = 15_000, 3
 
 
 def matrix(rows):
@@ -74,7 +63,7 @@ def fit_meanings(texts):
 
 def fit_roles(examples):
     rows, roles = [], []
-    for text, role in examples:
+    for text, role, _ in examples:
         for end in (*(comma.end() for comma in list(re.finditer("、", text))[:2]), len(text)):
             rows.append(role_slots(fold(reading_of(text[:end])), end == len(text)))
             roles.append(role)
@@ -95,63 +84,25 @@ def fit_roles(examples):
 
 
 def main(corpus):
-    chance, language = random.Random(0), load_model().language
-    articles = [sentences_of(article) for article in read_corpus(corpus)]
-    news = [sentences_of(article) for article in written_news()]
-    entries = list(zip(language.spellings, language.entry_kind, language.entry_count, strict=True))
-    words, names = (
-        [s for s, k, n in entries if k == kind and n > 4 and len(s) > 1]
-        for kind in (Kind.NOUN, Kind.NAME)
-    )
-    fillers = {
-        "X": words,
-        "P": names,
-        "W": NAMES,
-        "N": list(map(str, [*range(1, 13), *range(1, 31)])),
-    }
-    written = [
-        (
-            filled(chance.choice(patterns), fillers, chance),
-            Role.__members__.get(kind.upper(), Role.BODY),
-        )
-        for kind, patterns in kinds().items()
-        for _ in range(EXAMPLES[kind])
-    ]
+    lessons = Lessons(corpus, random.Random(0))
+    parts = list(lessons.parts(PARTS))
     if not CACHE.exists():
-        sentences = [sentence for story in (*articles, *news) for sentence in story]
         clauses = [
-            part for sentence in sentences for part in re.findall(r".{12,}?[、。]", sentence)
+            clause
+            for story in (*lessons.corpus, *lessons.written)
+            for sentence in story.sentences
+            for clause in re.findall(r".{12,}?[、。]", sentence.text)
         ]
-        rarer = [s for s, kind, _ in entries if kind >= Kind.VERB and len(s) > 1]
+        rarer = [s for s, kind, _ in lessons.entries if kind >= Kind.VERB and len(s) > 1]
+        texts = dict.fromkeys([*clauses, *rarer, *(part.text for part in parts[::4])])
         CACHE.parent.mkdir(exist_ok=True)
-        np.save(
-            CACHE,
-            fit_meanings(
-                list(dict.fromkeys([*clauses, *rarer, *(text for text, _ in written[::4])]))
-            ),
-        )
-    reports = []
-    for story in (*articles, *news * 8):
-        later = [
-            (sentence, Role.BODY) for sentence in chance.sample(story[1:], min(3, len(story[1:])))
-        ]
-        # Some programmes lead into an item with a word or two, and some do not.
-        opener = chance.choice(
-            [
-                "続いて、",
-                "次に、",
-                "まず、",
-                "最後に、",
-                "さて、",
-                "また、",
-                "そして、",
-                "さらに、",
-                "一方、",
-                *[""] * 60,
-            ]
-        )
-        reports += [*((opener + lead, Role.LEAD) for lead in story[:1]), *later]
-    meanings, roles = np.load(CACHE), fit_roles(written + reports)
+        np.save(CACHE, fit_meanings(list(texts)))
+    reports = [
+        lessons.reopened(sentence)
+        for _, (lead, *later) in (*lessons.corpus, *lessons.written * WRITTEN_COPIES)
+        for sentence in (lead, *lessons.chance.sample(later, min(3, len(later))))
+    ]
+    meanings, roles = np.load(CACHE), fit_roles(parts + reports)
     scale = np.quantile(np.abs(meanings), 0.9999) / 127
     np.savez_compressed(
         SENSE_FILE,

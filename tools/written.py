@@ -5,6 +5,7 @@ from pathlib import Path
 
 from radioseg_stream.formats.corpora import Article
 from radioseg_stream.japanese.reading import clean
+from radioseg_stream.japanese.sentences import SENTENCE
 
 FOLDER = Path(__file__).parent.parent / "training"
 _RESIDUE = re.compile(
@@ -30,15 +31,33 @@ _POLITE = [
 ]
 
 
-def lines_of(name):
-    lines = (FOLDER / name).read_text(encoding="utf-8").splitlines()
+def lines_of(path):
+    lines = path.read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
 
 
+def written_stories(held_out=False):
+    """By style. Every fourth trains no model, so that the boundary weights can be fitted on it."""
+    return {
+        path.stem: [
+            Article(topic, "", text)
+            for number, (topic, text) in enumerate(line.split(" ", 1) for line in lines_of(path))
+            if (number % 4 == 3 and path.stem != "subjects") == held_out
+        ]
+        for path in sorted((FOLDER / "stories").iterdir())
+    }
+
+
 def written_news():
+    return [article for articles in written_stories().values() for article in articles]
+
+
+def spoken(text):
+    """The sentences of written text, and for each whether it is a recorded voice."""
     return [
-        Article(topic, "", text)
-        for topic, text in (line.split(" ", 1) for line in lines_of("news.txt"))
+        (sentence, bool(number % 2))
+        for number, part in enumerate(re.split("[《》]", clean(text)))
+        for sentence in SENTENCE.findall(part)
     ]
 
 
@@ -58,10 +77,10 @@ def _polite(sentence):
     return re.sub(r"(?<=[一-鿿])$", "です", sentence)
 
 
-def kinds():
+def kinds(name="kinds.txt"):
     """Each kind's patterns."""
     patterns = {}
-    for line in lines_of("kinds.txt"):
+    for line in lines_of(FOLDER / name):
         if line.startswith("["):
             section = patterns.setdefault(line.strip("[]"), [])
         else:

@@ -40,10 +40,11 @@ def unfinished(
         # The story's first units were sent before the boundary was decided.
         later = journal.latest(station, "unit", _MOST_UNITS, after=boundary.seq)
         summary, units = Summary(vocabulary, boundary.time), list[UnitEvent]()
+        last = None
         for unit in journal.latest(station, "unit", len(later) + 3 * WINDOW):
             if isinstance(unit, UnitEvent) and unit.start >= boundary.time:
                 heard = Unit(unit.start, unit.end, tuple(unit.phonemes.split()), unit.text)
-                summary.add(score(heard, vocabulary))
+                summary.add(last := score(heard, vocabulary, last=last))
                 units.append(unit)
         name = boundary.story or story_id(f"{journal.stream}/{boundary.seq}", boundary.time)
         decided = datetime.fromisoformat(boundary.wall_time or "").astimezone()

@@ -35,8 +35,8 @@ SPOKEN_FORMS = (
 SENTENCE_END = re.compile(
     _any("ました ます です でした ません ください でしょう ましょう") + _any("か ね よ よね") + "?$"
 )
-REPORTS = re.compile(_any("た ます です ません ている") + "$")
-PAST = re.compile(_any("ました") + "$")
+REPORTS = re.compile(_any("た ます です ません ている ください") + "$")
+FLASH = re.compile(_any("ました ています みられます みこみです おそれがあります ください") + "$")
 REFERS_BACK = re.compile(
     _any(
         "その この これ それ しかし ただ こうした そこで なお おなじ ところが いずれも "
@@ -46,7 +46,6 @@ REFERS_BACK = re.compile(
 NUMBERED = re.compile(".{1,3}" + _any("つめ ほんめ ぽんめ ぼんめ けんめ ばんめ"))
 ADDS = re.compile(_any("また そして いっぽう さらに"))  # to a story, or to a run of brief ones
 QUOTE = re.compile(_any("とはなして とのべ ですと ますと") + f"(?<!{_any('よりますと')})")
-TIME_OF_DAY = re.compile(_any("ごぜん ごご けさ") + "..?.?.?ジ")
 ATTRIBUTION = re.compile(_any("によりますと によると"))
 WRAP_UP = re.compile(
     _any(
@@ -64,7 +63,6 @@ REMARK = re.compile(
     )
     + ".{0,10}$"
 )
-HEARSAY = re.compile(_any("とゆうことです ということです") + "$")
 MOVES_ON = re.compile(
     _any("でわ さて") + "?" + _any("つぎに つぎわ つづいて かわって さいごに さいごわ")
 )

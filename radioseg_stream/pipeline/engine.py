@@ -13,6 +13,7 @@ from radioseg_stream.stories.paper_tracker import PaperTracker
 from radioseg_stream.stories.segmenter import Segmenter
 from radioseg_stream.stories.tracker import StoryTracker, Tracker
 from radioseg_stream.stories.watch import Watch, Watcher, WatchList
+from radioseg_stream.topics.encoder import shipped_encoder
 from radioseg_stream.topics.vocabulary import load_vocabulary
 
 
@@ -72,7 +73,8 @@ class Engine:
         from radioseg_stream.recognition.whisper.cache import load_whisper
 
         whisper = load_whisper(name, self.settings.device, self.workers)
-        load_dictionary()  # now, or the first unit would wait for it
+        load_dictionary()  # now, or the first unit would wait for them
+        shipped_encoder()
         return whisper
 
     def close(self) -> None:

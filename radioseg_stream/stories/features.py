@@ -16,13 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.japanese import phrases
-from radioseg_stream.japanese.reading import Kind
 from radioseg_stream.stories.pauses import PauseGauge
 from radioseg_stream.stories.programme import Part
 from radioseg_stream.topics import grams, scorer
+from radioseg_stream.topics.encoder import WIDTH
 from radioseg_stream.topics.lexicon import UNKNOWN
 from radioseg_stream.topics.scorer import ScoredUnit
-from radioseg_stream.topics.sense import DIMENSIONS
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 WINDOW = 20  # units
@@ -31,42 +30,30 @@ WINDOW = 20  # units
 _USUAL_UNIT, _LONG_UNIT = 40, 200  # morae; a longer unit is no further evidence
 _USUAL_STORY = 200  # morae
 _SHORT_STORY = 150  # morae over which a story's shortness falls by a factor of e
+_TEASER = 80  # morae, likewise, for the chance that its lead is still to come
 _LEAD_WORDS = 3  # nats of lead-like words in a usual lead
 _LEAST_AGE, _LEAST_AGREEMENT = 0.1, 1e-3  # floors under two logarithms
+_NEWS_BY_LEAD = 0.7  # the chance that a sure lead is news, however unfamiliar its words
 _SOME_OVERLAP = 0.7  # about one rare run of morae in common
 _MOST_CHATTER, _CHATTER_SHARPNESS = 0.35, 8  # the share of talk and adverts that news can hold
-_NEAR = np.minimum(np.arange(WINDOW), 1)  # the last two units, or the one, of each story
-_USUAL_REMARKS, _REMARK_MEMORY = 0.2, 8  # a share, and the sentences over which it is taken
+_USUAL_SHARE, _SHARE_MEMORY = 0.2, 6  # of leads, or of remarks; the sentences that it is taken over
+_USUAL_CLOSING = -1.5  # log odds that a sentence ends its story
 _VERB, _ENDING = 14, 6  # the last morae, in which a closing verb and its polite ending lie
 
 _COHESION = (
-    *("shared_words", "shared_morae", "shared_words_by_age", "shared_morae_by_age"),
-    *("unit_length", "story_length", "both_lengths", "similar_meaning", "same_topic"),
-    *("any_shared_morae", "same_sense", "near_sense", "sense_by_age"),
+    *("shared_words", "shared_morae", "shared_morae_by_age", "any_shared_morae"),
+    *("story_length", "both_lengths", "related_words", "same_topic"),
+    *("same_meaning", "nearest_meaning", "late_lead"),
 )
 _IN_LEAD = (
-    *("lead_words", "lead_attributes", "lead_quotes", "lead_gives_time", "lead_numbers"),
-    *("lead_length", "lead_wraps_up", "lead_past", "lead_is_news"),
-    *("lead_role", "lead_is_talk"),
+    *("lead_words", "lead_attributes", "lead_quotes"),
+    *("lead_length", "lead_is_news", "lead_role"),
 )
 _AT_BOUNDARY = (
-    *(
-        "boundary",
-        "after_sentence",
-        "after_misheard_ending",
-        "after_wrap_up",
-        "refers_back",
-        "adds",
-    ),
-    *(
-        "first_word",
-        "first_unit_length",
-        "long_pause",
-        "pauses_tell",
-        "after_remark",
-        "remarks_often",
-    ),
-    "remark_among_many",
+    *("boundary", "after_sentence", "after_misheard_ending", "after_wrap_up", "after_closing"),
+    *("refers_back", "adds", "adds_in_digest", "adds_to_closing"),
+    *("first_word", "first_unit_length", "sure_lead"),
+    *("long_pause", "pauses_tell", "remarks_often", "remark_among_many"),
 )
 FEATURES = (*_COHESION, *_IN_LEAD, *_AT_BOUNDARY)
 _LEAD_COLUMNS = slice(len(_COHESION), len(_COHESION) + len(_IN_LEAD))
@@ -81,6 +68,7 @@ class Evidence(NamedTuple):
 
     features: Table
     shortness: Table  # of the story that a boundary just before the unit would end
+    density: Table  # by how much leads have lately been commoner than usual; one for each unit
     topics: Table
     news: Table
 
@@ -89,62 +77,86 @@ class FeatureStream:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._pauses = PauseGauge()
-        self._remarks = _USUAL_REMARKS  # their share of the sentences, which tells a digest
+        self._leads = self._remarks = _USUAL_SHARE  # of the sentences; both tell a digest
         self.restart()
 
     def restart(self) -> None:
         """Forget the units so far, but not the announcer's habits."""
         vocabulary = self._vocabulary
         self._recent: list[ScoredUnit] = []
-        columns = scorer.TALLY_SUMS + len(vocabulary.topics)
-        self._recent_tallies = np.zeros((WINDOW + 1, columns), np.float32)
-        self._recent_meanings = np.zeros((WINDOW + 1, vocabulary.vectors.shape[1]), np.float32)
-        self._recent_senses = np.zeros((WINDOW + 1, DIMENSIONS + 1), np.float32)  # and chatter
+        self._recent_tallies = np.tile(scorer.empty_tally(vocabulary), (WINDOW + 1, 1))
+        self._recent_words = np.zeros((WINDOW + 1, vocabulary.vectors.shape[1]), np.float32)
+        self._recent_meanings = np.zeros((WINDOW + 1, WIDTH + 1), np.float32)  # and chatter
+        self._recent_leads = np.zeros(WINDOW + 1, np.float32)
         self._into_sentence = 0  # units since a sentence ended
 
     def feed(self, parts: Sequence[Part]) -> Evidence:
         vocabulary, units = self._vocabulary, [part.scored for part in parts]
-        meanings = [np.add.reduce(vocabulary.vectors.take(unit.content, 0)) for unit in units]
+        vectors = [np.add.reduce(vocabulary.vectors.take(unit.content, 0)) for unit in units]
+        self._recent_words, story_words = _running_sums(self._recent_words, vectors)
         tallies = [unit.tally for unit in units]
-        self._recent_meanings, story_meanings = _running_sums(self._recent_meanings, meanings)
         self._recent_tallies, story_tallies = _running_sums(self._recent_tallies, tallies)
         topics, news = scorer.judge(story_tallies)
+        leads = self._best_leads(parts)
+        news = np.maximum(news, _NEWS_BY_LEAD * leads)
         story_morae = scorer.length(story_tallies[:-1])
-        senses = [
+        meanings = [
             np.append(p.scored.meaning, np.float32(p.chatter * len(p.scored.morae))) for p in parts
         ]
-        self._recent_senses, story_senses = _running_sums(self._recent_senses, senses)
-        chatter = story_senses[..., -1] / (scorer.length(story_tallies) + 1)
+        nearest = _nearest(np.concatenate([self._recent_meanings, meanings])[:, :-1])
+        self._recent_meanings, story_meanings = _running_sums(self._recent_meanings, meanings)
+        chatter = story_meanings[..., -1] / (scorer.length(story_tallies) + 1)
         news *= 0.5 + 0.5 * np.tanh(_CHATTER_SHARPNESS * (_MOST_CHATTER - chatter))
-        sense = _cosines(story_senses[..., :-1])
+        same = _cosines(story_meanings[..., :-1])
 
         sizes = [math.sqrt(min(len(unit.morae), _LONG_UNIT) / _USUAL_UNIT) for unit in units]
         size = np.array(sizes, np.float32)[:, None]
         age = np.log(story_morae[:, :-1] / _USUAL_STORY + _LEAST_AGE)
         words, morae = self._overlaps(units)
-        similar = _cosines(story_meanings)
         agreement = np.vecdot(topics[:-1, :-1], topics[1:, :1]) * len(vocabulary.topics)
+        # A story may open with a teaser or a soundbite, and only then give its lead.
+        lacks_lead = (1 - leads[:-1, :-1]) * np.exp(story_morae[:, :-1] / -_TEASER)
+        own_lead = leads[1:, :1] * np.array([[not part.earlier] for part in parts])
         cohesion = (
-            *(words, morae, words * age, morae * age, size, age, size * age, size * similar),
-            *(np.log(agreement + _LEAST_AGREEMENT), np.minimum(morae, _SOME_OVERLAP)),
-            *(size * sense, size * sense[:, _NEAR], size * sense * age),
+            *(words, morae, morae * age, np.minimum(morae, _SOME_OVERLAP)),
+            *(age, size * age, size * _cosines(story_words), np.log(agreement + _LEAST_AGREEMENT)),
+            *(same, nearest, lacks_lead * own_lead),
         )
         features = np.zeros((len(units), WINDOW + 1, len(FEATURES)), np.float32)
         for column, values in enumerate(cohesion):
             features[:, 1:, column] = values
-        shortness = np.exp(story_morae / -_SHORT_STORY)
-        for at, (unit, part) in enumerate(zip(units, parts, strict=True)):
+        shortness, density = np.exp(story_morae / -_SHORT_STORY), np.zeros(len(units), np.float32)
+        for at, part in enumerate(parts):
             in_lead = slice(self._into_sentence + 1)  # where it is in the story's first sentence
-            cues = self._lead_cues(unit, sizes[at], news.item(at + 1, 0))
-            features[at, in_lead, _LEAD_COLUMNS] = (*cues, part.leads / _LEAD_WORDS, part.chatter)
-            self._into_sentence = 0 if unit.ends_sentence else self._into_sentence + 1
+            cues = self._lead_cues(part.scored, sizes[at], news.item(at + 1, 0))
+            features[at, in_lead, _LEAD_COLUMNS] = (*cues, part.leads / _LEAD_WORDS)
+            self._into_sentence = 0 if part.scored.ends_sentence else self._into_sentence + 1
             if self._recent:
-                shortness[at] *= 1 - _is_remark(self._recent[-1]) / 2  # it may end even so
-                cues = self._boundary_cues(self._recent[-1], unit, sizes[at])
-                features[at, 0, _LEAD_COLUMNS.stop :] = cues
-            self._recent.append(unit)
+                previous = self._recent[-1]
+                shortness[at] *= 1 - _is_remark(previous) / 2  # it may end even so
+                features[at, 0, _LEAD_COLUMNS.stop :] = self._boundary_cues(
+                    previous, part, sizes[at]
+                )
+            density[at] = self._density
+            if part.scored.ends_sentence:
+                self._leads += (part.lead - self._leads) / _SHARE_MEMORY
+                self._remarks += (_is_remark(part.scored) - self._remarks) / _SHARE_MEMORY
+            self._recent.append(part.scored)
         del self._recent[:-WINDOW]
-        return Evidence(features, shortness, topics[1:], news[1:])
+        return Evidence(features, shortness, density, topics[1:], news[1:])
+
+    @property
+    def _density(self) -> float:
+        return math.log(self._leads / _USUAL_SHARE + 1) - math.log(2)
+
+    def _best_leads(self, parts: Sequence[Part]) -> Table:
+        """Before the units and after each, the best chance of a lead among the latest 1, 2, ...
+        WINDOW + 1. Only the encoder is trusted with that.
+        """
+        new = [part.lead if part.scored.gist else 0 for part in parts]
+        leads = np.append(self._recent_leads, np.array(new, np.float32))
+        self._recent_leads = leads[len(new) :]
+        return np.maximum.accumulate(leads[np.arange(WINDOW, len(leads))[:, None] - _ROWS], axis=1)
 
     def _overlaps(self, new: list[ScoredUnit]) -> tuple[Table, Table]:
         """In words, and in runs of morae."""
@@ -161,38 +173,32 @@ class FeatureStream:
         )
 
     def _lead_cues(self, scored: ScoredUnit, size: float, news: float) -> tuple[float, ...]:
-        vocabulary, folded, tail = self._vocabulary, scored.folded, scored.folded[-_VERB:]
+        vocabulary, folded = self._vocabulary, scored.folded
         return (
             sum([vocabulary.lead_odds[word] for word in set(scored.known)]) / _LEAD_WORDS,
             bool(phrases.ATTRIBUTION.search(folded)),
             bool(phrases.QUOTE.search(folded)),
-            bool(phrases.TIME_OF_DAY.search(folded)),
-            math.log1p([vocabulary.kinds[word] for word in scored.known].count(Kind.NUMBER)),
             size,
-            bool(phrases.HEARSAY.search(tail) or phrases.WRAP_UP.search(tail)),
-            bool(phrases.PAST.search(tail)),
             size * news,
         )
 
-    def _boundary_cues(
-        self, previous: ScoredUnit, scored: ScoredUnit, size: float
-    ) -> tuple[float, ...]:
-        adds = phrases.ADDS.match(scored.folded)
-        remark = _is_remark(previous)
-        if previous.ends_sentence:
-            self._remarks += (remark - self._remarks) / _REMARK_MEMORY
+    def _boundary_cues(self, previous: ScoredUnit, part: Part, size: float) -> tuple[float, ...]:
+        scored, ended = part.scored, previous.ends_sentence
+        adds = phrases.ADDS.match(scored.folded) is not None
+        closing = previous.gist.closes - _USUAL_CLOSING if previous.gist and ended else 0.0
         first = UNKNOWN if adds else scored.spans[0][2]
         return (
             1.0,
-            previous.ends_sentence,
-            0.0 if previous.ends_sentence else phrases.ending_likeness(previous.folded[-_ENDING:]),
+            ended,
+            0.0 if ended else phrases.ending_likeness(previous.folded[-_ENDING:]),
             bool(phrases.WRAP_UP.search(previous.folded[-_VERB:])),
+            closing,
             bool(phrases.REFERS_BACK.match(scored.folded)),
-            bool(adds),
+            *(adds, adds * self._density, adds * closing),
             0.0 if first == UNKNOWN else self._vocabulary.first_word_odds[first],
-            size,
-            *self._pauses.feed(scored.pause, previous.ends_sentence),
-            *(remark, self._remarks, remark * self._remarks),
+            *(size, part.lead),
+            *self._pauses.feed(scored.pause, ended),
+            *(self._remarks, self._remarks * _is_remark(previous)),
         )
 
 
@@ -205,6 +211,15 @@ def _cosines(sums: Table) -> Table:
     own, earlier = sums[1:, :1], sums[:-1, :-1]
     norms = np.sqrt(np.vecdot(earlier, earlier) * np.vecdot(own, own))
     return np.asarray(np.vecdot(earlier, own) / (norms + 1e-6))
+
+
+def _nearest(rows: Table) -> Table:
+    """Each new row's greatest cosine with any of the 1, 2, ... WINDOW rows before it."""
+    rows = rows / np.sqrt(np.vecdot(rows, rows) + 1e-12)[:, None]
+    new = np.arange(WINDOW + 1, len(rows))[:, None]
+    return np.maximum.accumulate(
+        np.vecdot(rows.take(new - _ROWS[1:], 0), rows.take(new, 0)), axis=1
+    )
 
 
 def _running_sums(recent: Table, new: list[Table]) -> tuple[Table, Table]:

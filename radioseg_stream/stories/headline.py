@@ -1,16 +1,18 @@
-"""Cuts a story's first sentence down to a headline, in the words that were said.
+"""Cuts a story's lead sentence down to a headline, in the words that were said.
 
-Japanese says what happened last. So the sentence keeps its end and its subject, and loses whole
-phrases in between.
+The sentence keeps its last phrase, which says what happened, and loses whole branches of its parse
+tree. So no phrase is left without the one that it modifies.
 """
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
+
+from radioseg_stream.japanese.syntax import Link, Phrase, parse
 
 LENGTH = 44  # characters
 
-_LEAST, _LONGEST_SUBJECT = 12, 20  # characters
-_ROUGH_CUT = 10  # characters that a cut must save to be made at a weaker break
+_LEAST, _LONGEST = 12, 300  # characters
 _WHEN = (
     r"(?:日本時間の?|現地時間の?)?(?:きょう|今日|本日|きのう|昨日|けさ|今朝|昨夜|今夜|先ほど|このほど|先月|今月|"
     r"[\d一二三四五六七八九十]+[月日時分]|午[前後]|正午|未明|早く|朝|夜|夕方|半|ごろ|頃|すぎ|過ぎ|前|の)+"
@@ -19,45 +21,92 @@ _FILLER = re.compile(
     rf"(?:^|(?<=、))(?:続いて|次に|まず|最後に|さて|また|そして|さらに|一方|ところで|{_WHEN}|[^、]{{1,14}}によ(?:りますと|ると))は?、"
     r"|^(?:また|さらに|そして)(?=[^ぁ-ゖ])"
 )
-_HEARSAY = re.compile(r"(?:ということです|とのことです|と報じられています|との報道がありました)$")
+_HEARSAY = re.compile(
+    r"(?:ということです|とのことです|と報じられています|との報道がありました|"
+    r"ことが(?:、?[^、]{1,16}で)?(?:分か|わか|明らかにな)りました)$"
+)
 _VERBAL_NOUN = re.compile(r"(?<=[一-鿿]{2})(?:しました|いたしました|した)$")  # 発表しました → 発表
-# Where a phrase may start: after a comma, or a particle that does not tie it to the next noun.
-_AFTER_COMMA = re.compile("、")
-_AFTER_PARTICLE = re.compile(
-    r"(?:[はがをにでへ]|から|まで|として|について|ため|たり|し)(?=[^ぁ-ゖ、])"
+# Nouns that mean nothing without what comes before them.
+_FORMAL = re.compile(
+    "こと|もの|ため|ところ|中|うち|点|方針|考え|見通し|見込み|恐れ|おそれ|疑い|認識|意向|予定|計画|"
+    "可能性|結果|方向|姿勢|動き|取り組み|状況|状態|必要|影響|場合|際|前|後|あと|間|一部|ほう|方|罪|声|場所|分野|問題|中心|とき"
 )
-_ANY_PHRASE = re.compile(r"[ぁ-ゖ](?=[^ぁ-ゖ、])")
-# A verb that describes the next noun makes no sense without what came before it.
-_DEPENDENT = re.compile(
-    r"[^ぁ-ゖ、]*[ぁ-ゖ]*[うくすつむるたてしり](?<!から)(?:[^ぁ-ゖ]|$)|[ぁ-ゖ]{1,3}、|[一-鿿]{1,2}[かさわら]れ(?!ま)"
-)
-_PLACE = re.compile(r"(?:[ァ-ー]{3,}|[一-鿿]{1,8}[都道府県市町村])で(?=[^ぁ-ゖ]|は)")
-_TOPIC = re.compile(r"(?<=[^ぁ-ゖ、])(?:さん|ら|など)?は(?=[^ぁ-ゖ]|$)")
-_SUBJECT = re.compile(r"(?<=[^ぁ-ゖ、])(?:さん|ら|など)?が(?=[^ぁ-ゖ]|$)")
+_AMOUNT_OF_TIME = re.compile(rf"(?:{_WHEN}|今年|ことし|去年|\d+年)+(?:に|から|まで|は)?、?")
+# What a phrase is worth: in itself, if it only says when, and if it holds a keyword.
+_WORTH, _WORTH_OF_TIME, _WORTH_OF_KEYWORD = 1.0, 0.1, 3.5
+_DEPTH, _CLAUSE_DEPTH = 0.85, 0.7  # what is left of that for each step away from the root
+# What it costs to lose a phrase but keep the one that it modifies.
+_NEEDED, _SUBJECT, _MISSED = 14.0, 7.0, 3.0
+_LEAP = 2.0  # and to join two phrases that were apart, which goes wrong if the parse has
 
 
-def headline_of(sentences: Sequence[str]) -> str:
+class _Choice(NamedTuple):
+    length: int
+    worth: float
+    text: str
+    is_cut: bool  # whether something was lost just before the text
+
+
+def headline_of(sentences: Sequence[str], keywords: Sequence[str] = ()) -> str:
     trimmed = [_trimmed(sentence) for sentence in sentences]
     text = next(
         (each for each in trimmed if len(each) >= _LEAST), max(trimmed, key=len, default="")
     )
     if len(text) <= LENGTH:
         return text
-    choices = []
-    for rank, marks in enumerate((_AFTER_COMMA, _AFTER_PARTICLE, _ANY_PHRASE)):
-        for cut in (mark.end() for mark in marks.finditer(text)):
-            before, end = text[:cut], text[cut:]
-            headline = _subject(before, end) + end
-            whole = end.count("」") <= end.count("「") and not _DEPENDENT.match(end)
-            if len(headline) <= LENGTH and whole:
-                choices.append((len(headline) - _ROUGH_CUT * rank, _with_place(before, headline)))
-    return max(choices)[1] if choices else text[-LENGTH:]
+    return _choices(parse(text[-_LONGEST:])[-1], keywords, 1.0)[-1].text[-LENGTH:]
 
 
-def _with_place(before: str, headline: str) -> str:
-    places = [] if _TOPIC.search(headline) else _PLACE.findall(before)
-    place = next((each for each in places if each[:-1] not in headline), "")
-    return place + headline if len(place + headline) <= LENGTH else headline
+def _choices(phrase: Phrase, keywords: Sequence[str], weight: float) -> list[_Choice]:
+    """The best ways to shorten the branch that ends in `phrase`. The longer are the better."""
+    choices = [_Choice(len(phrase.text), weight * _worth(phrase, keywords), phrase.text, False)]
+    for modifier in phrase.modifiers:
+        loss, is_minor = _loss(modifier, phrase), _worth(modifier, ()) == _WORTH_OF_TIME
+        depth = _CLAUSE_DEPTH if modifier.link is Link.CLAUSE else _DEPTH
+        leap = _LEAP / 3 if modifier.link is Link.TOPIC or loss == _SUBJECT else _LEAP
+        without = [
+            _Choice(length, worth - loss, text, is_cut or not is_minor)
+            for length, worth, text, is_cut in choices
+        ]
+        with_it = [
+            _Choice(length + more, worth + gain - leap * is_cut, earlier + text, cut_again)
+            for more, gain, earlier, cut_again in _choices(modifier, keywords, weight * depth)
+            for length, worth, text, is_cut in choices
+            if length + more <= LENGTH
+        ]
+        choices = _best(without + with_it)
+    return choices
+
+
+def _best(choices: list[_Choice]) -> list[_Choice]:
+    best: list[_Choice] = []
+    for choice in sorted(choices, key=lambda each: (each.length, -each.worth)):
+        if not best or choice.worth > best[-1].worth:
+            best.append(choice)
+    return best
+
+
+def _worth(phrase: Phrase, keywords: Sequence[str]) -> float:
+    if _AMOUNT_OF_TIME.fullmatch(phrase.text) or phrase.words[0].part in ("副詞", "接続詞"):
+        return _WORTH_OF_TIME
+    return _WORTH_OF_KEYWORD if any(word in phrase.text for word in keywords) else _WORTH
+
+
+def _loss(modifier: Phrase, head: Phrase) -> float:
+    is_next = modifier is head.modifiers[0]
+    if modifier.link is Link.NOUN:
+        if is_next and _FORMAL.fullmatch(head.words[0].spelling):
+            return _NEEDED
+        is_name = any(word.group == "固有名詞" for word in head.words)
+        return _MISSED if is_next and not is_name else _MISSED / 3 * (modifier.particle == "の")
+    if modifier.link is Link.TOPIC or (modifier.particle == "が" and modifier.link is Link.CASE):
+        return _SUBJECT if head.link is not Link.NOUN or not is_next else _NEEDED
+    if is_next and head.link is Link.NOUN and head.is_predicate and head.words[0].part == "動詞":
+        return _NEEDED
+    completes = modifier.particle in ("に", "と") or modifier.text.endswith(("よう", "く", "に"))
+    if modifier.particle == "を" or (is_next and completes and not modifier.has_comma):
+        return _NEEDED
+    return _MISSED if is_next or modifier.particle == "と" else 0.0
 
 
 def _trimmed(sentence: str) -> str:
@@ -66,22 +115,3 @@ def _trimmed(sentence: str) -> str:
     )
     text = _HEARSAY.sub("", text.strip("、。!? "))
     return _VERBAL_NOUN.sub("", text) or sentence.strip("。")
-
-
-def _subject(before: str, end: str) -> str:
-    """The phrase that says who, if the end of the sentence does not."""
-    mark = None if _TOPIC.search(end) else _TOPIC.search(before)
-    if mark is None and not _TOPIC.search(end) and not _SUBJECT.search(end):
-        # One whose own verb has been cut away is no subject of this one.
-        marks = (
-            m
-            for m in _SUBJECT.finditer(before)
-            if not re.search("[きしりちみれ]、", before[m.end() :])
-        )
-        mark = next(marks, None)
-    if mark is None:
-        return ""
-    phrase = before[: mark.end()].rpartition("、")[2]
-    starts = (0, *(each.end() for each in _ANY_PHRASE.finditer(phrase)))
-    parts = (phrase[at:] for at in starts if len(phrase) - at <= _LONGEST_SUBJECT)
-    return next((part + "、" for part in parts if not _DEPENDENT.match(part)), "")

@@ -10,6 +10,7 @@ _USUAL, _USUAL_WEIGHT = math.log(1.4 + _FLOOR), 2
 _SAME = 0.05  # pauses this alike were made up by a program
 _TRUST_FROM, _TRUST_RANGE = 0.1, 0.25  # by how much pauses after sentences exceed those inside
 _SHORTEST, _LONGEST = -0.5, 0.9  # beyond these, a pause says nothing more
+_LEAST_SPREAD = 0.25  # added to the announcer's own, by which a pause is divided
 
 
 class _Mean:
@@ -42,4 +43,5 @@ class PauseGauge:
         trust = min(1.0, max(0.0, (after.spread - _SAME) / _SAME))
         if inside.count and after.count:
             trust *= min(1.0, max(0.0, (after.value - inside.value - _TRUST_FROM) / _TRUST_RANGE))
-        return trust * min(_LONGEST, max(_SHORTEST, length - usual)), trust
+        excess = min(_LONGEST, max(_SHORTEST, length - usual))
+        return trust * excess / (after.spread + _LEAST_SPREAD), trust

@@ -44,6 +44,7 @@ class Segmenter:
         self._last_speech: float | None = None  # while a story may be open
         self._grace = 0.0  # seconds since then that do not count towards closing it
         self._unbroken = False  # whether nothing but a pause has followed it
+        self._last: ScoredUnit | None = None
         self._run: list[ScoredUnit] = []  # the tracker is faster with many units at a time
         self._origin, self._checksum, self._story = origin, 0, ""
         self._stories_at: tuple[float, int] = (-1, 0)  # the last start, and how many began there
@@ -76,7 +77,7 @@ class Segmenter:
         if self._last_speech is None:
             return []
         now = min(self.time, self._last_speech + self._close_after)
-        self._last_speech = None
+        self._last_speech = self._last = None
         events = self._track() + self._followed(self._tracker.close(now))
         self._watcher.forget(math.inf)
         return events
@@ -94,12 +95,13 @@ class Segmenter:
         pause = None
         if self._unbroken and self._last_speech is not None:
             pause = unit.start - self._last_speech
-        scored = score(unit, self._vocabulary, pause)
+        scored = score(unit, self._vocabulary, pause, self._last)
         self.time = max(self.time, unit.end)
         self._unbroken = bool(scored.morae)
         if not scored.morae:
             return []
         self._last_speech, self._grace = unit.end, 0.0
+        self._last = scored
         self._run.append(scored)
         return self._track() if len(self._run) == _LONGEST_RUN else []
 

@@ -12,11 +12,16 @@ from radioseg_stream.stories.compounds import compounds
 from radioseg_stream.stories.headline import headline_of
 from radioseg_stream.topics import scorer
 from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.sense import Role
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 KEYWORDS = 6
 
-_LEAST_LEAD, _LEAD_MORAE = 25, 300  # morae; if the first sentence is shorter, the next is kept too
+_LEAST_LEAD, _LEAD_MORAE = 20, 300  # morae of a sentence that can give the headline
+_LEADS, _LATER = (
+    3,
+    0.2,
+)  # sentences that may give it, and how much less likely each is than the last
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
 _MOST_TERMS = 2000
 _FIRST_USE = 0.6  # what a keyword's first use is worth, beside the logarithm of all its uses
@@ -30,8 +35,7 @@ class Summary:
         self._said: list[str] = []
         self._tally: scorer.Tally | None = None
         self._words: Counter[int] = Counter()
-        self._lead: list[ScoredUnit] = []
-        self._in_lead, self._lead_morae = True, 0
+        self._opening: list[list[ScoredUnit]] = [[]]  # by sentence
         self._terms: Counter[str] = Counter()  # by reading
         self._term_facts: dict[str, tuple[str | None, float]] = {}  # spelling if heard, rarity
 
@@ -42,7 +46,7 @@ class Summary:
         self._tally += scored.tally
         self._said.append(scored.unit.text or "")
         self.morae += len(scored.morae)
-        weight = _LEAD_WEIGHT if self._in_lead else 1
+        weight = _LEAD_WEIGHT if len(self._opening) == 1 else 1
         self._words.update(scored.content.tolist() * weight)
         for reading, spelling, rarity in compounds(scored, self._vocabulary):
             self._terms[reading] += weight
@@ -50,39 +54,44 @@ class Summary:
         if len(self._terms) > _MOST_TERMS:
             self._terms = Counter(dict(self._terms.most_common(_MOST_TERMS // 2)))
             self._term_facts = {term: self._term_facts[term] for term in self._terms}
-        has_lead = self._lead_morae >= _LEAST_LEAD and self._lead[-1].ends_sentence
-        if self._lead_morae < _LEAD_MORAE and not has_lead:
-            self._lead.append(scored)
-            self._lead_morae += len(scored.morae)
-        self._in_lead &= not scored.ends_sentence and self.morae < _LEAD_MORAE
+        if len(self._opening) <= _LEADS:
+            self._opening[-1].append(scored)
+            if scored.ends_sentence or _morae(self._opening[-1]) >= _LEAD_MORAE:
+                self._opening.append([])
 
     def topic(self) -> str | None:
         if self._tally is None:
             return None
         tally = scorer.with_damped_repeats(self._tally, self._words, self._vocabulary)
-        topics, news = scorer.judge(tally[None])
-        return self._vocabulary.topics[int(topics.argmax())] if news[0] >= 0.5 else None
+        topics, _ = scorer.judge(tally[None])
+        return self._vocabulary.topics[int(topics.argmax())]
 
     def event(self, topic: str | None) -> StoryEvent:
+        keywords = self._keywords(topic)
         return StoryEvent(
             start=round(self.start, 3),
             end=round(max(self.end, self.start + 0.001), 3),
             topic=topic,
-            headline=self._headline(topic),
-            keywords=self._keywords(topic),
+            headline=self._headline(topic, keywords),
+            keywords=keywords,
             text="".join(self._said) or None,
         )
 
-    def _headline(self, topic: str | None) -> str:
-        sentences = [""]
-        for scored in self._lead:
-            if sentences[-1] and sentences[-1][-1] not in "、,":
-                sentences[-1] += "" if scored.unit.text and not scored.pause else "、"
-            sentences[-1] += clean(scored.unit.text or "") or self._spell(
-                scored.morae[:_LEAD_MORAE], topic
-            )
-            sentences += [""] * scored.ends_sentence
-        return headline_of([each for text in sentences for each in SENTENCE.findall(text)])
+    def _headline(self, topic: str | None, keywords: list[str]) -> str:
+        """From the first sentence, unless that is a scrap or a soundbite and a lead follows."""
+
+        def fitness(number: int) -> tuple[int, float]:
+            units = self._opening[number]
+            gist = units[-1].gist if units else None
+            leads = gist.roles[Role.LEAD] if gist else 1.0
+            return min(_morae(units), _LEAST_LEAD), leads * _LATER**number
+
+        text = ""
+        for scored in self._opening[max(range(len(self._opening)), key=fitness)]:
+            if text and text[-1] not in "、," and (scored.pause or not scored.unit.text):
+                text += "、"
+            text += clean(scored.unit.text or "") or self._spell(scored.morae[:_LEAD_MORAE], topic)
+        return headline_of(SENTENCE.findall(text), keywords)
 
     def _keywords(self, topic: str | None) -> list[str]:
         def worth(term: str) -> float:
@@ -96,3 +105,7 @@ class Summary:
 
     def _spell(self, morae: str, topic: str | None) -> str:
         return self._vocabulary.speller.spell(morae, topic)
+
+
+def _morae(units: list[ScoredUnit]) -> int:
+    return sum([len(scored.morae) for scored in units])

@@ -1,7 +1,7 @@
 """The default method: decides story boundaries as it listens.
 
 Every unit updates a belief about where the current story began. A boundary is announced once its
-chance passes a bar that starts high and sinks to one half as the wait grows, so strong evidence is
+chance passes a bar that starts high and sinks as the wait grows, so strong evidence is
 acted on at once and only doubt costs time. Units wait in `_pending` while a boundary could still be
 put before them; after that they are folded into the open story's summary.
 
@@ -20,8 +20,9 @@ import numpy as np
 from radioseg_stream.events import BoundaryEvent, Event, StoryEvent, UnitEvent
 from radioseg_stream.japanese import phrases
 from radioseg_stream.japanese.morae import to_phonemes
-from radioseg_stream.stories.belief import Belief, Vector, shipped_weights
-from radioseg_stream.stories.features import WINDOW, FeatureStream, Table
+from radioseg_stream.stories.belief import Belief, Vector, kind_of, shipped_weights
+from radioseg_stream.stories.features import WINDOW, FeatureStream
+from radioseg_stream.stories.opening import Opening
 from radioseg_stream.stories.programme import Part, Programme
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import ScoredUnit
@@ -30,17 +31,12 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 MAX_DELAY = 45.0  # seconds after which a place is no longer considered for a boundary
 
 _MOVING_ON = 3.0  # log odds of a boundary before a sentence that opens with 続いて or the like
+_NEARBY = 3  # units
 _NO_NEWS_WAIT = 12.0  # seconds after which a story ends even though no news has followed it
 _CHATTER = 0.6  # the chance of talk above which a unit does not open a story
-# Out of the blue, speech must be plainly news to open a story.
-_SAME_PROGRAMME = 90.0  # seconds
-_SURE_NEWS, _STRAY_CHATTER = 0.9, 0.15
-_PLAIN_NEWS, _NO_CHATTER = 0.98, 0.05  # such a sentence is a story however it starts
-_LONG_STRETCH = 110  # morae to be heard first, unless it starts the way a story does
 _CALIBRATION = (1.04, -0.3)  # slope and offset, in log odds, from a belief to a confidence
-_SHORTEST_STORY = 16  # morae
 _LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
-_PATIENCE_PER_NAT = 6  # seconds; the bar for a boundary starts at patience over this, in log odds
+_PATIENCE_PER_NAT = 10  # seconds; the bar for a boundary starts at patience over this, in log odds
 _LOOSE_TALK = 120.0  # seconds of speech outside any story that count as one for alerts
 _SHOWN_WORDS, _SHOWN_WEIGHT = 5, 0.5  # a unit shows so many of the words that weigh so much
 
@@ -81,8 +77,8 @@ class StoryTracker:
         self._patience = patience
         self._belief = Belief(shipped_weights() if weights is None else weights)
         self._features, self._programme = FeatureStream(vocabulary), Programme()
+        self._opening = Opening()
         self._story: Summary | None = None  # once announced
-        self._news_heard = -math.inf  # when a story last ended, or was announced
         self._restart()
 
     def _restart(self) -> None:
@@ -90,6 +86,7 @@ class StoryTracker:
         self._belief.restart()
         self._topics = self._news = np.empty(0, np.float32)  # for each start of the story
         self._pending: deque[Part] = deque()
+        self._announced = False  # whether the units follow an announcement
 
     def one_story_since(self, doubt: float) -> float:
         doubts = zip(
@@ -110,43 +107,47 @@ class StoryTracker:
                 yield from map(self._aside, group)
                 continue
             parts = list(group)
-            features, shortness, topics, news = self._features.feed(parts)
-            for at, fit in enumerate(self._belief.fits(features)):
-                self._topics, self._news = topics[at], news[at]
-                yield self._unit(parts[at], fit, shortness[at])
+            evidence, kinds = self._features.feed(parts), [kind_of(part) for part in parts]
+            for at, fit in enumerate(self._belief.fits(evidence.features, kinds)):
+                part, density = parts[at], evidence.density.item(at)
+                moves_on = not part.earlier and phrases.MOVES_ON.match(part.scored.folded)
+                bonus = _MOVING_ON if moves_on else 0
+                self._belief.feed(fit, kinds[at], evidence.shortness[at], density, bonus)
+                self._topics, self._news = evidence.topics[at], evidence.news[at]
+                yield self._unit(part)
 
     def close(self, now: float) -> list[Event]:
-        return self._close(now, 0)
+        return self._close(now, None)
 
     def _aside(self, part: Part) -> list[Event]:
         scores = dict.fromkeys(self._vocabulary.topics, 0.0)
-        events = self._close(part.scored.unit.end, min(part.earlier, len(self._pending)), True)
+        events = self._close(part.scored.unit.end, part)
+        self._announced = part.announces
         if part.chatter < _CHATTER:
-            self._news_heard = part.scored.unit.end
+            self._opening.news_heard(part.scored.unit.end)
         return [unit_event(part.scored, None, scores, {}), *events]
 
-    def _close(self, now: float, left_out: int, goes_on: bool = False) -> list[Event]:
-        """The last `left_out` units belong to no story."""
+    def _close(self, now: float, aside: Part | None) -> list[Event]:
+        left_out = min(aside.earlier, len(self._pending)) if aside else 0
         events = self._decide(now, left_out, final=True)
         self._settle(len(self._pending) - left_out)
         # A story whose boundary has been sent cannot be empty. It waits for what was announced.
-        if self._story is not None and (self._story.morae or not goes_on):
-            events.append(self._ended(self._story))
+        if self._story is not None and (self._story.morae or not aside):
+            events.append(self._ended(self._story, aside is not None and aside.announces))
         self._restart()
         return events
 
-    def _unit(self, part: Part, fit: Vector, shortness: Table) -> list[Event]:
-        scored, names = part.scored, self._vocabulary.topics
-        now, moves_on = scored.unit.end, not part.earlier and phrases.MOVES_ON.match(scored.folded)
-        self._belief.feed(fit, shortness, _MOVING_ON if moves_on else 0)
+    def _unit(self, part: Part) -> list[Event]:
+        scored, names, now = part.scored, self._vocabulary.topics, part.scored.unit.end
         self._pending.append(part)
+        self._opening.hear(part)
         unsure = part.earlier + 1 if part.may_be_aside or part.in_list else 0
         events = self._decide(now, unsure, final=False)
 
         chances = (self._belief.starts * self._news).dot(self._topics).tolist()
         news = sum(chances)
         topic = names[chances.index(max(chances))] if news >= 0.5 else None
-        if self._story is None and topic is not None and not unsure and self._may_open(now, news):
+        if self._story is None and topic is not None and not unsure and self._may_open(news):
             events.append(self._open(now, None, topic, news))
         if self._story is not None and self._story.morae > _LONGEST_STORY:
             events += self._break_story(now, 0, 1.0)
@@ -161,7 +162,10 @@ class StoryTracker:
         chances = self._belief.boundaries.tolist()
         for lag in reversed(range(unsure, len(pending))):
             chance, waited = chances[lag], now - pending[-1 - lag].scored.unit.start
-            if chance < 0.5 or not (final or chance >= self._bar(waited)):
+            near = chances[max(0, lag - _NEARBY) : min(len(pending), lag + _NEARBY + 1)]
+            # If a story has surely begun hereabouts, its likeliest start is better than none.
+            is_due = (final or waited >= self._patience) and chance == max(near)
+            if (sum(near) if is_due else chance) < (0.5 if final else self._bar(waited)):
                 continue
             if self._news[lag] < 0.5 and waited < _NO_NEWS_WAIT and not final:
                 continue
@@ -181,27 +185,17 @@ class StoryTracker:
         topic = self._vocabulary.topics[int(self._topics[lag].argmax())]
         return [closed, self._open(now, closed.topic, topic, _calibrated(chance))]
 
-    def _ended(self, story: Summary) -> StoryEvent:
-        self._belief.story_ended(story.morae)
-        self._story, self._news_heard = None, story.end
+    def _ended(self, story: Summary, announced: bool = False) -> StoryEvent:
+        self._belief.story_ended(story.morae, announced)
+        self._story = None
+        self._opening.news_heard(story.end)
         return story.event(story.topic())
 
-    def _may_open(self, now: float, news: float) -> bool:
+    def _may_open(self, news: float) -> bool:
         pending = self._pending
-        while len(pending) > 1 and pending[0].chatter > _CHATTER:
+        while len(pending) > 1 and pending[0].chatter > _CHATTER and not self._announced:
             pending.popleft()
-        morae = sum(len(part.scored.morae) for part in pending)
-        if now - self._news_heard < _SAME_PROGRAMME:
-            return morae >= _SHORTEST_STORY
-        chatter = sum(part.chatter * len(part.scored.morae) for part in pending) / morae
-        personal = [part for part in pending if phrases.PERSONAL.search(part.scored.folded)]
-        last = pending[-1].scored  # a slogan ends in a noun or a plain present
-        reports = last.ends_sentence and phrases.REPORTS.search(last.folded) is not None
-        has_lead = sum(part.leads for part in pending) > 0
-        is_flash = news >= _PLAIN_NEWS and chatter < _NO_CHATTER and not personal
-        enough = reports and morae >= (_SHORTEST_STORY if has_lead or is_flash else _LONG_STRETCH)
-        impersonal = len(personal) <= _STRAY_CHATTER * len(pending)
-        return enough and impersonal and news >= _SURE_NEWS and chatter < _STRAY_CHATTER
+        return self._opening.is_news(pending, news, self._announced)
 
     def _expired(self, now: float, final: bool) -> bool:
         """Whether it is too late for a boundary before the oldest pending unit."""
@@ -209,8 +203,8 @@ class StoryTracker:
         return not just_heard and now - self._pending[0].scored.unit.start > MAX_DELAY
 
     def _bar(self, waited: float) -> float:
-        doubt = 1 - min(1.0, waited / self._patience) if self._patience else 0.0
-        return 1 / (1 + math.exp(-self._patience / _PATIENCE_PER_NAT * doubt))
+        left = 0.5 ** (waited / self._patience) if self._patience else 0.0
+        return 1 / (1 + math.exp(-self._patience / _PATIENCE_PER_NAT * left))
 
     def _settle(self, count: int) -> None:
         for _ in range(count):

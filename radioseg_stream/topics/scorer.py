@@ -1,5 +1,6 @@
 """Turns a unit into morae, words and evidence for each topic."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,24 +9,29 @@ from numpy.typing import NDArray
 from radioseg_stream.japanese import morae as spoken
 from radioseg_stream.japanese.phrases import SENTENCE_END, SMALL_TALK
 from radioseg_stream.japanese.reading import Word, clean
+from radioseg_stream.japanese.sentences import has_stop
+from radioseg_stream.topics.encoder import WIDTH, Gist, direction, shipped_encoder
 from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
 from radioseg_stream.topics.respelling import respelled
-from radioseg_stream.topics.sense import shipped_sense
+from radioseg_stream.topics.sense import DIMENSIONS, Role, shipped_sense
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
 
-# A tally is a vector that adds up over units: these sums, then one for each topic.
+# A tally is a vector that adds up over units: these sums, then for each topic the evidence of
+# the words, and then for each topic that of the gist.
 TALLY_SUMS = 4
 _MORAE, _MASS, _STYLE, _COST = range(TALLY_SUMS)
-_TOPICS = slice(TALLY_SUMS, None)
 
 _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
 _PRIOR_MORAE = 4  # likewise, for shares of a passage's length
 _SHARPNESS, _NEWS_SHARPNESS = 2.0, 3  # turn strengths into chances that are about calibrated
+_GIST_SHARPNESS = 6.0  # likewise, for cosines with the gists of the topics
 _NOUN_STYLE, _TALK_STYLE = 4.5, -35  # for a mora of a familiar noun; for a phrase of small talk
 _LEANING_GAIN, _LEAST_LEANING = 4, 0.6  # whatever its style, news must lean towards some topic
 _ENDING = 8  # the last morae, in which a sentence's polite ending lies
-_STOPS = tuple("。｡．!?！？")
+LONG_PAUSE = 3.0  # seconds, after which a sentence does not go on
+_LONGEST_SENTENCE = 130  # characters; by then its end has been misheard
+_FALSE_STOP = re.compile("[^ぁ-ゖ][ではをにがの]。")  # a recogniser puts one wherever its clip ends
 # Decoding cost per mora: news is cheap; then come talk, misheard news and noise.
 _NEWS_BY_COST = (
     np.array((2.9, 3.35, 3.7, 4.5, 5.8, 6.8)),
@@ -45,12 +51,17 @@ class ScoredUnit:
     known: list[int]  # those of them that are not UNKNOWN
     content: NDArray[np.intp]  # the distinct content words among them
     tally: Tally
-    meaning: NDArray[np.float32]
+    meaning: NDArray[np.float32]  # the gist's vector, or for phonemes the light model's
+    gist: Gist | None  # if it has text
+    sentence: str  # the text of its sentence, as far as it has been said
     ends_sentence: bool
     pause: float | None  # before it, in seconds, if that is known to have been silent
 
 
-def score(unit: Unit, vocabulary: Vocabulary, pause: float | None = None) -> ScoredUnit:
+def score(
+    unit: Unit, vocabulary: Vocabulary, pause: float | None = None, last: ScoredUnit | None = None
+) -> ScoredUnit:
+    """`last` is the unit before it, whose sentence it may go on with."""
     written = vocabulary.reader.read(unit.text) if unit.text else []
     if unit.text and unit.recogniser:
         heard = clean(unit.text)
@@ -62,7 +73,8 @@ def score(unit: Unit, vocabulary: Vocabulary, pause: float | None = None) -> Sco
     known = [word for _, _, word in spans if word != UNKNOWN]
     meanings, nouns, costs = vocabulary.meanings, vocabulary.noun_morae, vocabulary.costs
     content = np.array(list({meanings[word] for word in known} - {-1}), np.intp)
-    tally = np.zeros(TALLY_SUMS + len(vocabulary.topics), np.float32)
+    tally = empty_tally(vocabulary)
+    of_words, of_gist = _topic_parts(tally)
     idf = vocabulary.idf[content]
     tally[:TALLY_SUMS] = (
         len(morae),
@@ -71,15 +83,50 @@ def score(unit: Unit, vocabulary: Vocabulary, pause: float | None = None) -> Sco
         + _TALK_STYLE * len(SMALL_TALK.findall(folded)),
         sum([costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
     )
-    tally[_TOPICS] = np.add.reduce(vocabulary.weights.take(content, 0))
-    spellings = vocabulary.spellings
-    text = clean(unit.text) if unit.text else "".join([spellings[word] for word in known])
-    meaning = shipped_sense().meaning(text)
-    stop = (unit.text or "").rstrip("」』)） ").endswith(_STOPS)
-    ends = stop or SENTENCE_END.search(folded[-_ENDING:]) is not None
+    of_words[:] = np.add.reduce(vocabulary.weights.take(content, 0))
+    gist, sentence, has_ended = None, "", False
+    if unit.text and morae:
+        text, earlier = clean(unit.text), _unfinished(last, pause)
+        gist, sentence = shipped_encoder().read(text, earlier), earlier + text
+        meaning, has_ended = gist.vector, has_stop(text) and not _FALSE_STOP.search(text[-3:])
+        of_gist[:] = vocabulary.topic_gists @ direction(meaning) * len(morae)
+    else:
+        spellings, meaning = vocabulary.spellings, np.zeros(WIDTH, np.float32)
+        meaning[:DIMENSIONS] = shipped_sense().meaning("".join([spellings[word] for word in known]))
+    ends = has_ended or SENTENCE_END.search(folded[-_ENDING:]) is not None
     return ScoredUnit(
-        unit, morae, folded, written, spans, known, content, tally, meaning, ends, pause
+        unit,
+        morae,
+        folded,
+        written,
+        spans,
+        known,
+        content,
+        tally,
+        meaning,
+        gist,
+        sentence,
+        ends,
+        pause,
     )
+
+
+def _unfinished(last: ScoredUnit | None, pause: float | None) -> str:
+    if last is None or last.ends_sentence or (pause or 0) > LONG_PAUSE:
+        return ""
+    is_first = len(last.sentence) <= len(last.unit.text or "")
+    if last.gist and last.gist.roles[Role.ADVERT] > (0.9 if is_first else 0.5):
+        return ""  # slogans and lyrics need no ending
+    return last.sentence if len(last.sentence) < _LONGEST_SENTENCE else ""
+
+
+def empty_tally(vocabulary: Vocabulary) -> Tally:
+    return np.zeros(TALLY_SUMS + 2 * len(vocabulary.topics), np.float32)
+
+
+def _topic_parts(sums: Tally) -> tuple[Tally, Tally]:
+    middle = (len(sums) + TALLY_SUMS) // 2
+    return sums[TALLY_SUMS:middle], sums[middle:]
 
 
 def length(tallies: Tally) -> Tally:
@@ -94,13 +141,14 @@ def judge(tallies: Tally) -> tuple[Tally, Tally]:
     up to the point where nothing is left but noise.
     """
     sums = np.moveaxis(tallies, -1, 0).copy()  # NumPy is quicker with a row for each topic
-    strengths = sums[_TOPICS] / np.sqrt(sums[_MASS] + _PRIOR_MASS)
+    of_words, of_gist = _topic_parts(sums)
+    morae = sums[_MORAE] + _PRIOR_MORAE
+    strengths = of_words / np.sqrt(sums[_MASS] + _PRIOR_MASS)
     strongest = np.maximum.reduce(strengths)
     strengths -= strongest
-    chances = np.exp(_SHARPNESS * strengths)
+    chances = np.exp(_SHARPNESS * strengths + _GIST_SHARPNESS * of_gist / morae)
     chances /= np.add.reduce(chances)
     leaning = np.add.reduce(strengths) / -len(strengths)
-    morae = sums[_MORAE] + _PRIOR_MORAE
     by_cost = np.interp(sums[_COST] / morae, *_NEWS_BY_COST).astype(np.float32)
     news = np.minimum(
         leaning + sums[_STYLE] / morae + by_cost, _LEANING_GAIN * leaning - _LEAST_LEANING
@@ -114,5 +162,5 @@ def with_damped_repeats(tally: Tally, counts: dict[int, int], vocabulary: Vocabu
     uses = 1 + np.log(np.fromiter(counts.values(), np.float32))
     damped = tally.copy()
     damped[_MASS] = np.square(vocabulary.idf[words] * uses).sum()
-    damped[_TOPICS] = uses @ vocabulary.weights[words]
+    _topic_parts(damped)[0][:] = uses @ vocabulary.weights[words]
     return damped

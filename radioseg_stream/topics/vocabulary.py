@@ -14,6 +14,7 @@ from radioseg_stream.formats.word_lists import read_words
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, Reader, UserWord
 from radioseg_stream.topic_names import is_among
+from radioseg_stream.topics.encoder import WIDTH, direction, shipped_encoder
 from radioseg_stream.topics.lexicon import Lexicon
 from radioseg_stream.topics.model import TopicModel, load_model
 from radioseg_stream.topics.speller import Speller
@@ -24,6 +25,7 @@ _USER_WORD_RANK = 20  # a word given a topic is as telling as the topic's word o
 _UNSEEN_COUNT = 0.01
 _COMMON, _RARITY_RANGE = 1.5, 5  # inverse frequency of a word of no rarity, and from there to full
 _TRUSTED_LENGTH = 4  # morae; a shorter reading is often found by accident
+_TYPICAL_WORDS, _TOGETHER = 24, 4  # that stand for a topic, and that the encoder reads at a time
 _FAMILIAR = 20  # articles in which a noun must occur to count in full as the language of news
 
 
@@ -100,6 +102,21 @@ class Vocabulary:
     def become(self, other: "Vocabulary") -> None:
         """At one stroke, for every stream. `other` comes from `with_words`."""
         self.__dict__ = other.__dict__
+
+    @cached_property
+    def topic_gists(self) -> NDArray[np.float32]:
+        """A row for each topic: how the gist of its most typical nouns differs from the others'."""
+        usual = np.sqrt(np.log1p(self.model.language.word_articles)) / (self.idf + 1e-3)
+        usual *= (np.array(self.kinds) >= Kind.NOUN) & (self.rarity > 0)
+        encoder, gists = shipped_encoder(), []
+        for worth in self.weights.T * usual:
+            words = [self.spellings[n] for n in np.argsort(-worth)[:_TYPICAL_WORDS] if worth[n] > 0]
+            texts = [
+                "、".join(words[at : at + _TOGETHER]) for at in range(0, len(words), _TOGETHER)
+            ]
+            vectors = [direction(encoder.read(text).vector) for text in texts]
+            gists.append(direction(sum(vectors, np.zeros(WIDTH, np.float32))))
+        return np.asarray(gists - np.mean(gists, axis=0))
 
     @cached_property
     def usage(self) -> Usage:

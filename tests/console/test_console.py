@@ -101,7 +101,7 @@ def test_an_alert_is_heard_while_its_story_is_on_air(visit, daemon, speech, fast
     address, journal = f"127.0.0.1:{free_port()}", tmp_path / "j"
     options = ("--console", address, "--watch", "東北", "--recogniser", FAST, "--journal", journal)
     running = daemon("-", "--rate", 16000, *options)
-    running.write((speech[: 18 * 16000] * 32767).astype("<i2").tobytes())
+    running.write((speech[: 15 * 16000] * 32767).astype("<i2").tobytes())
     start = running.wait_for("alert")[0]["start"]
     page = visit(f"http://{address}/#/moment/radio/{start}")
     page.locator(".alert .play").click()

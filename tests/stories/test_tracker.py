@@ -18,7 +18,6 @@ from tests.support import (
     QUAKE,
     SIGN_OFF,
     STORIES,
-    SUMMIT,
     TOPICS,
     only,
     segment,
@@ -53,10 +52,15 @@ def test_a_bulletin_is_cut_at_its_stories_whatever_the_pace(engine, spoken, pace
 
 @pytest.mark.parametrize(
     "flash",
-    ["大津波警報が発表されました。", "東海道新幹線は、大雨の影響で運転を見合わせています。"],
+    [
+        ["大津波警報が発表されました。"],
+        ["東海道新幹線は、大雨の影響で運転を見合わせています。"],
+        ["台風10号は、今夜にも九州に上陸する見込みです。"],
+        ["緊急地震速報です。", "強い揺れに警戒してください。"],
+    ],
 )
 def test_a_news_flash_out_of_silence_is_a_story(engine, flash):
-    assert len(only("story", segment(engine, units_of([flash])))) == 1
+    assert len(only("story", segment(engine, units_of(flash)))) == 1
 
 
 def test_a_story_of_one_sentence(engine):
@@ -103,54 +107,9 @@ def test_a_short_loss_does_not_split_a_story(engine):
     assert topics(events) == ["ACC"] and len(only("gap", events)) == 1
 
 
-def test_the_announcer_may_say_that_a_story_follows(engine):
-    units = units_of(QUAKE, ["次のニュースです。"], SUMMIT)
-    _, summit = only("story", segment(engine, units))
-    assert summit.start == units[4].start and summit.headline.startswith("フランス")
-
-
-@pytest.mark.parametrize(
-    "announcement", ["続いては、海外の話題です。", "三つ目は、ヨーロッパの安全保障についてです。"]
-)
-def test_the_frame_of_a_programme_belongs_to_no_story(engine, announcement):
-    opening = ["みなさん、おはようございます。", "三月四日、火曜日の朝のニュースをお届けします。"]
-    closing = [
-        "今日もお聞きいただき、ありがとうございました。",
-        "それでは、また明日お会いしましょう。",
-    ]
-    stories = only(
-        "story", segment(engine, units_of(opening, BANK, [announcement], SUMMIT, closing))
-    )
-    assert [story.text for story in stories] == ["".join(BANK), "".join(SUMMIT)]
-    assert not {"話題", "三月", "ニュース"} & {word for story in stories for word in story.keywords}
-
-
-def test_an_advert_ends_a_story_and_leaks_into_none(engine):
-    advert = [
-        "毎日の疲れに、ぐっすり枕はいかがですか。",
-        "今なら送料無料、もう一つおまけでお付けします。",
-        "ご注文は、今すぐフリーダイヤルへお電話ください。",
-    ]
-    stories = only("story", segment(engine, units_of(QUAKE, advert, BASEBALL)))
-    assert [story.text for story in stories] == ["".join(QUAKE), "".join(BASEBALL)]
-
-
-@pytest.mark.parametrize("story", STORIES)
-def test_a_headline_is_short_and_made_of_what_was_said(story):
-    made, said = headline.headline_of(story), iter(story[0])
-    assert 12 <= len(made) <= headline.LENGTH and "…" not in made
-    assert all(letter in said for letter in made)
-
-
-def test_a_headline_keeps_no_verb_without_its_subject():
-    said = "プロ野球の日本シリーズは昨夜第7戦が行われ"
-    said += "阪神がソフトバンクに逆転で勝って日本一になりました。"
-    assert "は、行われ" not in headline.headline_of([said])
-
-
 def test_patience_trades_delay_for_confidence():
     def boundaries(patience):
-        events = segment(Engine(Settings(patience=patience)), units_of(*STORIES))
+        events = segment(Engine(Settings(patience=patience)), units_of(*STORIES, spoken=True))
         found = only("boundary", events)[1:]
         return sum(b.decided_at - b.time for b in found), min(b.confidence for b in found)
 
@@ -225,3 +184,11 @@ def test_events_do_not_depend_on_how_many_items_come_at_once(method):
         segmenter = engine.segmenter()
         parts = [segmenter.feed_all(items[at : at + size]) for at in range(0, len(items), size)]
         assert [event for part in parts for event in part] + segmenter.flush() == whole
+
+
+def test_a_boundary_whose_place_is_in_doubt_is_still_sent(engine):
+    either = ["詳しいことは、まだ分かっていません。", "関係者は、対応に追われました。"]
+    assert topics(segment(engine, units_of(BANK, either, FIRE[1:], LONG_STORY)))[:2] == [
+        "ECO",
+        "ACC",
+    ]

@@ -1,0 +1,67 @@
+"""A small Transformer that reads written news. `tools/train_encoder.py` makes it.
+
+It comes with the package. Phonemes have no spelling for it to read, and make do with `sense`.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radioseg_stream.topics.sense import Role
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+ENCODER_FILE = Path(__file__).parent.parent / "data" / "encoder.onnx"
+WIDTH = 128  # of a gist's vector
+START, PADDING, UNKNOWN = 0, 1, 3  # tokens
+MOST_EARLIER, MOST_OWN = 40, 64  # tokens; they bound what a unit costs
+
+_LONGEST = 400  # characters, which are always more than that many tokens
+
+
+class Gist(NamedTuple):
+    vector: NDArray[np.float32]  # those of one story point the same way, and add up
+    roles: list[float]  # the chance of each Role, for the sentence as far as it has been said
+    closes: float  # log odds that the sentence is its story's last
+
+
+class Encoder:
+    def __init__(self, path: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        facts = self._session.get_modelmeta().custom_metadata_map
+        self._tokenizer = Tokenizer.from_str(facts["tokenizer"])
+
+    def read(self, text: str, earlier: str = "") -> Gist:
+        """`earlier` is what came before the text in its sentence."""
+        before, own = tokens_of(self._tokenizer, text, earlier)
+        rows = self._session.run(None, {"tokens": np.array([before + own])})[0][0]
+        scores = rows[:, WIDTH:].mean(axis=0)
+        chances = np.exp(scores[: len(Role)] - scores[: len(Role)].max())
+        return Gist(
+            rows[len(before) :, :WIDTH].sum(axis=0),
+            (chances / chances.sum()).tolist(),
+            scores.item(len(Role)),
+        )
+
+
+def tokens_of(tokenizer: "Tokenizer", text: str, earlier: str) -> tuple[list[int], list[int]]:
+    before = [START, *tokenizer.encode(earlier[-_LONGEST:]).ids[-MOST_EARLIER:]]
+    return before, tokenizer.encode(text[:_LONGEST]).ids[:MOST_OWN] or [UNKNOWN]
+
+
+def direction(vector: NDArray[np.float32]) -> NDArray[np.float32]:
+    return vector / np.float32(np.linalg.norm(vector) + 1e-9)
+
+
+@cache
+def shipped_encoder() -> Encoder:
+    return Encoder(ENCODER_FILE)

@@ -1,0 +1,100 @@
+"""Programmes that are built unlike a bulletin."""
+
+import pytest
+
+from tests.support import BANK, BASEBALL, FIRE, QUAKE, SUMMIT, only, segment, units_of
+
+DIGEST = [
+    "ノルウェーの沖合で旅客船が座礁し、乗客300人が救助されました。悪天候が原因とみられています。",
+    "また、ウルグアイの議会は、水道を公営に戻す法案を可決しました。料金への影響が注目されます。",
+    "国内の大手文具メーカーが、インドに新しい工場を建てると発表しました。海外での成長を目指すねらいです。",
+    "さらに、青森県の漁港で倉庫が全焼する火事がありました。漁への影響が心配されています。",
+    "そして、卓球の国際大会で、日本の15歳が初優勝しました。今後の活躍が期待されます。",
+]
+EXPLAINER = [
+    "国内最大手の製菓会社が、主力の板チョコレートを2割値上げすると発表しました。",
+    "どうして、こんなに上がるのでしょうか。",
+    "少し背景を整理しましょう。",
+    "原料のカカオは、7割が西アフリカで作られています。",
+    "そこで、長雨と木の病気が重なってしまったんです。",
+    "もう1つの理由が円安です。",
+    "カカオの木は、植えてから実がなるまで5年かかります。",
+    "つまり、高値はしばらく続きそうだ、というわけです。",
+]
+
+
+def texts(engine, *parts):
+    return [story.text for story in only("story", segment(engine, units_of(*parts)))]
+
+
+def test_brief_items_that_nobody_announces_are_told_apart(engine):
+    items = [[sentence + "。" for sentence in item.split("。")[:-1]] for item in DIGEST]
+    assert texts(engine, *items) == DIGEST
+
+
+def test_an_item_explained_at_length_stays_whole(engine):
+    assert texts(engine, EXPLAINER, BASEBALL) == ["".join(EXPLAINER), "".join(BASEBALL)]
+
+
+def test_a_soundbite_belongs_to_its_report_even_if_it_gives_thanks(engine):
+    voice = ["本当にうれしいです。", "応援、ありがとうございました。"]
+    report = [*BASEBALL[:2], *voice, *BASEBALL[2:]]
+    stories = only("story", segment(engine, units_of(FIRE, report)))
+    assert [(s.topic, s.text) for s in stories] == [
+        ("ACC", "".join(FIRE)),
+        ("SPR", "".join(report)),
+    ]
+
+
+def test_a_recap_makes_no_stories(engine):
+    recap = [
+        "最後に、今日のポイントをおさらいしましょう。",
+        "1つ目、日本銀行が金利を引き上げました。",
+        "2つ目、大阪市の住宅で火事がありました。",
+    ]
+    assert texts(engine, BANK, FIRE, recap) == ["".join(BANK), "".join(FIRE)]
+
+
+def test_an_essay_is_no_news_flash(engine):
+    essay = [
+        "近ごろ、地方の鉄道は廃止すべきだという主張をよく見かけます。",
+        "はたしてそうでしょうか。",
+        "私は、残す道を探るべきだと思います。",
+    ]
+    assert texts(engine, essay) == []
+
+
+def test_the_announcer_may_say_that_a_story_follows(engine):
+    units = units_of(QUAKE, ["次のニュースです。"], SUMMIT)
+    _, summit = only("story", segment(engine, units))
+    assert summit.start == units[4].start and summit.headline.startswith("フランス")
+
+
+@pytest.mark.parametrize(
+    "announcement", ["続いては、海外の話題です。", "三つ目は、ヨーロッパの安全保障についてです。"]
+)
+def test_the_frame_of_a_programme_belongs_to_no_story(engine, announcement):
+    opening = ["みなさん、おはようございます。", "三月四日、火曜日の朝のニュースをお届けします。"]
+    closing = [
+        "今日もお聞きいただき、ありがとうございました。",
+        "それでは、また明日お会いしましょう。",
+    ]
+    stories = only(
+        "story", segment(engine, units_of(opening, BANK, [announcement], SUMMIT, closing))
+    )
+    assert [story.text for story in stories] == ["".join(BANK), "".join(SUMMIT)]
+    assert not {"話題", "三月", "ニュース"} & {word for story in stories for word in story.keywords}
+
+
+@pytest.mark.parametrize(
+    "advert",
+    [
+        "毎日の疲れに、ぐっすり枕はいかがですか。|今なら送料無料、もう一つおまけでお付けします。|ご注文は、今すぐフリーダイヤルへお電話ください。",
+        "地球にやさしいエネルギーを、次の世代へ。|再生可能エネルギーで、持続可能な社会を実現します。|東西エナジーグループ。",
+        "夜が明ける前に、君に伝えたい。|この街の灯りが、滲んで見えるよ。|走り出せ、どこまでも。",
+        "冬の窓辺で、ひとり待っている、|白い息が消えてゆく、|さよならは言わないで、",
+    ],
+)
+def test_an_advert_or_a_song_ends_a_story_and_leaks_into_none(engine, advert):
+    stories = only("story", segment(engine, units_of(QUAKE, advert.split("|"), BASEBALL)))
+    assert [story.text for story in stories] == ["".join(QUAKE), "".join(BASEBALL)]
