@@ -26,6 +26,7 @@ class Morpheme(NamedTuple):
     part: str  # of speech, by UniDic's names
     group: str  # within that
     form: str  # 連用, 連体 and so on, if it is conjugated
+    is_known: bool
 
 
 @cache
@@ -53,8 +54,8 @@ def nouns_read(folded: str) -> list[Entry]:
 
 def morphemes(text: str) -> list[Morpheme]:
     with _lock:
-        found = [(each.surface(), each.part_of_speech()) for each in _tokenizer().tokenize(text)]
-    return [Morpheme(spelling, tags[0], tags[1], tags[5][:2]) for spelling, tags in found]
+        found = [(m.surface(), m.part_of_speech(), m.is_oov()) for m in _tokenizer().tokenize(text)]
+    return [Morpheme(word, tags[0], tags[1], tags[5][:2], not oov) for word, tags, oov in found]
 
 
 @cache

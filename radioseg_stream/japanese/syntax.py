@@ -144,7 +144,7 @@ def _opens_phrase(last: Morpheme, word: Morpheme) -> bool:
         "と共",
     ):
         return False
-    if last.group in ("読点", "句点") or _TIME.fullmatch(last.spelling):
+    if last.group in ("読点", "句点") or (_TIME.fullmatch(last.spelling) and word.group != "数詞"):
         return True
     in_noun = last.part in (*_NOUNS, "接尾辞", "補助記号", "記号", "空白")
     if word.part in _NOUNS or word.group == "括弧開":

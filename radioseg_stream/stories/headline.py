@@ -19,7 +19,7 @@ _WHEN = (
 )
 _FILLER = re.compile(
     rf"(?:^|(?<=、))(?:続いて|次に|まず|最後に|さて|また|そして|さらに|一方|ところで|{_WHEN}|[^、]{{1,14}}によ(?:りますと|ると))は?、"
-    r"|^(?:また|さらに|そして)(?=[^ぁ-ゖ])"
+    r"|^(?:また|さらに|そして|次に|続いて)(?=[^ぁ-ゖ])"
 )
 _HEARSAY = re.compile(
     r"(?:ということです|とのことです|と報じられています|との報道がありました|"
@@ -31,9 +31,10 @@ _FORMAL = re.compile(
     "こと|もの|ため|ところ|中|うち|点|方針|考え|見通し|見込み|恐れ|おそれ|疑い|認識|意向|予定|計画|"
     "可能性|結果|方向|姿勢|動き|取り組み|状況|状態|必要|影響|場合|際|前|後|あと|間|一部|ほう|方|罪|声|場所|分野|問題|中心|とき"
 )
+_KATAKANA = re.compile("[ァ-ヶ]")
 _AMOUNT_OF_TIME = re.compile(rf"(?:{_WHEN}|今年|ことし|去年|\d+年)+(?:に|から|まで|は)?、?")
-# What a phrase is worth: in itself, if it only says when, and if it holds a keyword.
-_WORTH, _WORTH_OF_TIME, _WORTH_OF_KEYWORD = 1.0, 0.1, 3.5
+# What a phrase is worth: in itself, if it only says when or how, and more for the first keyword.
+_WORTH, _LITTLE_WORTH, _WORTH_OF_KEYWORD = 1.0, 0.1, 6.0
 _DEPTH, _CLAUSE_DEPTH = 0.85, 0.7  # what is left of that for each step away from the root
 # What it costs to lose a phrase but keep the one that it modifies.
 _NEEDED, _SUBJECT, _MISSED = 14.0, 7.0, 3.0
@@ -61,9 +62,9 @@ def _choices(phrase: Phrase, keywords: Sequence[str], weight: float) -> list[_Ch
     """The best ways to shorten the branch that ends in `phrase`. The longer are the better."""
     choices = [_Choice(len(phrase.text), weight * _worth(phrase, keywords), phrase.text, False)]
     for modifier in phrase.modifiers:
-        loss, is_minor = _loss(modifier, phrase), _worth(modifier, ()) == _WORTH_OF_TIME
+        loss, is_minor = _loss(modifier, phrase), _worth(modifier, ()) == _LITTLE_WORTH
         depth = _CLAUSE_DEPTH if modifier.link is Link.CLAUSE else _DEPTH
-        leap = _LEAP / 3 if modifier.link is Link.TOPIC or loss == _SUBJECT else _LEAP
+        leap = _LEAP / 3 if modifier.particle == "は" or loss == _SUBJECT else _LEAP
         without = [
             _Choice(length, worth - loss, text, is_cut or not is_minor)
             for length, worth, text, is_cut in choices
@@ -87,9 +88,16 @@ def _best(choices: list[_Choice]) -> list[_Choice]:
 
 
 def _worth(phrase: Phrase, keywords: Sequence[str]) -> float:
-    if _AMOUNT_OF_TIME.fullmatch(phrase.text) or phrase.words[0].part in ("副詞", "接続詞"):
-        return _WORTH_OF_TIME
-    return _WORTH_OF_KEYWORD if any(word in phrase.text for word in keywords) else _WORTH
+    is_minor = _AMOUNT_OF_TIME.fullmatch(phrase.text) or phrase.words[0].part in ("副詞", "接続詞")
+    if is_minor or _is_doubtful(phrase):
+        return _LITTLE_WORTH
+    rank = next((n for n, word in enumerate(keywords) if word in phrase.text), None)
+    return _WORTH + (0 if rank is None else _WORTH_OF_KEYWORD / (1 + rank / 2))
+
+
+def _is_doubtful(phrase: Phrase) -> bool:
+    """A foreign name that the dictionary lacks is often misheard."""
+    return any(not word.is_known and _KATAKANA.search(word.spelling) for word in phrase.words)
 
 
 def _loss(modifier: Phrase, head: Phrase) -> float:
@@ -104,7 +112,9 @@ def _loss(modifier: Phrase, head: Phrase) -> float:
     if is_next and head.link is Link.NOUN and head.is_predicate and head.words[0].part == "動詞":
         return _NEEDED
     completes = modifier.particle in ("に", "と") or modifier.text.endswith(("よう", "く", "に"))
-    if modifier.particle == "を" or (is_next and completes and not modifier.has_comma):
+    if modifier.particle == "を" or (
+        is_next and completes and not modifier.has_comma and not _is_doubtful(modifier)
+    ):
         return _NEEDED
     return _MISSED if is_next or modifier.particle == "と" else 0.0
 
