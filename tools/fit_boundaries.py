@@ -172,7 +172,7 @@ def calibration(verdicts):
 
 def labelled_sets(folder, eight, five):
     """By kind and name: the bulletins, and their weight in the fitting."""
-    chance = random.Random(1)
+    chance, leadless = random.Random(1), random.Random(2)
     text, phonemes = load_set(folder / "text", eight), load_set(folder / "phonemes", five)
     brief = [variations.with_brief_stories(each, chance) for each in text]
     written = {
@@ -185,6 +185,7 @@ def labelled_sets(folder, eight, five):
         "as a digest": ([variations.as_a_digest(each, chance) for each in text], 0.5),
         "whole sentences": (list(map(variations.in_sentences, text[1::2])), 0.5),
         "lost endings": ([variations.with_lost_endings(b, chance) for b in text[::2]], 0.5),
+        "without leads": ([variations.without_leads(b, leadless) for b in text], 0.2),
     } | {f"written {style}": (shows, 0.5) for style, shows in written_shows(eight).items()}
     spoken = {
         "phonemes": (phonemes, 1.0),
@@ -249,7 +250,7 @@ def main(folder, five, write, quick):
     for other in () if quick else (0, 10, 40):
         figures = {n: cross_validated(reported[n], by_fold, other).figures() for n in MAIN_SETS}
         print(f"patience {other}:", {n: (f["f1"], f["delay_median"]) for n, f in figures.items()})
-    print("calibration, on top of the present one:", calibration(verdicts))
+    print("calibration (slope and offset in log odds; 1 and 0 are ideal):", calibration(verdicts))
     for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01)):
         band = np.array([verdict for verdict in verdicts if low <= verdict[0] < high])
         print(

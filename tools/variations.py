@@ -69,6 +69,12 @@ def with_brief_stories(bulletin, generator):
     return rebuilt(bulletin, [[u for sentence in story for u in sentence] for story in kept])
 
 
+def without_leads(bulletin, generator):
+    """Half of the stories start at their second sentence, as reports do without a presenter."""
+    kept = [s[len(s) > 2 and generator.random() < 0.5 :] for s in sentences_of(bulletin)]
+    return rebuilt(bulletin, [[u for sentence in story for u in sentence] for story in kept])
+
+
 def as_a_digest(bulletin, generator):
     """Each story as its lead and perhaps one more sentence, the way daily podcasts have them."""
     stories = []

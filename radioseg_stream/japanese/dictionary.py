@@ -60,7 +60,7 @@ def morphemes(text: str) -> list[Morpheme]:
 
 @cache
 def _tokenizer() -> Any:
-    return _sudachi().create(fields={"pos"})
+    return _sudachi().tokenizer(fields={"pos"})
 
 
 def load_dictionary() -> None:

@@ -34,7 +34,6 @@ _MOVING_ON = 3.0  # log odds of a boundary before a sentence that opens with 続
 _NEARBY = 3  # units
 _NO_NEWS_WAIT = 12.0  # seconds after which a story ends even though no news has followed it
 _CHATTER = 0.6  # the chance of talk above which a unit does not open a story
-_CALIBRATION = (1.04, -0.3)  # slope and offset, in log odds, from a belief to a confidence
 _LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
 _PATIENCE_PER_NAT = 10  # seconds; the bar for a boundary starts at patience over this, in log odds
 _LOOSE_TALK = 120.0  # seconds of speech outside any story that count as one for alerts
@@ -183,7 +182,7 @@ class StoryTracker:
         if self._news[lag] < 0.5:
             return [closed]
         topic = self._vocabulary.topics[int(self._topics[lag].argmax())]
-        return [closed, self._open(now, closed.topic, topic, _calibrated(chance))]
+        return [closed, self._open(now, closed.topic, topic, chance)]
 
     def _ended(self, story: Summary, announced: bool = False) -> StoryEvent:
         self._belief.story_ended(story.morae, announced)
@@ -235,9 +234,3 @@ class StoryTracker:
             for weight, word in ranked[:_SHOWN_WORDS]
             if weight >= _SHOWN_WEIGHT
         }
-
-
-def _calibrated(chance: float) -> float:
-    slope, offset = _CALIBRATION
-    odds = min(chance, 1 - 1e-6) / max(1 - chance, 1e-6)
-    return 1 / (1 + math.exp(-slope * math.log(odds) - offset))
