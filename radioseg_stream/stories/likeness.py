@@ -36,7 +36,11 @@ Key = TypeVar("Key", str, int)
 
 class Sentence(NamedTuple):
     text: str
-    morae: str
+    pieces: tuple[str, ...]  # the morae of each of its units
+
+    @property
+    def morae(self) -> str:
+        return "".join(self.pieces)
 
     @property
     def amounts(self) -> set[str]:
@@ -53,13 +57,14 @@ class Portrait:
 
 
 def sentences_of(units: Sequence[UnitEvent]) -> list[Sentence]:
-    sentences, text, morae = [], "", ""
+    sentences, text, pieces = [], "", []
     for unit in units:
-        text, morae = text + (unit.text or ""), morae + from_phonemes(unit.phonemes.split())
+        pieces.append(from_phonemes(unit.phonemes.split()))
+        text, morae = text + (unit.text or ""), "".join(pieces)
         ends = has_stop(text) or SENTENCE_END.search(fold(morae[-8:]))
         if ends or len(morae) > _LONGEST_SENTENCE or unit is units[-1]:
-            sentences.append(Sentence(text, morae))
-            text = morae = ""
+            sentences.append(Sentence(text, tuple(pieces)))
+            text, pieces = "", []
     return sentences
 
 
@@ -84,8 +89,9 @@ def _nouns(sentence: Sentence, vocabulary: Vocabulary) -> list[str]:
         words = vocabulary.reader.read(sentence.text)
         return [fold(word.reading) for word in words if word.kind >= Kind.NOUN and word.reading]
     return [
-        fold(sentence.morae[start:end])
-        for start, end, word in vocabulary.lexicon.decode(sentence.morae)
+        fold(morae[start:end])
+        for morae in sentence.pieces
+        for start, end, word in vocabulary.lexicon.decode(morae)
         if word != UNKNOWN and vocabulary.kinds[word] >= Kind.NOUN
     ]
 

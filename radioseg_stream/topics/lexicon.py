@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from sys import intern
 
 from radioseg_stream.japanese.morae import fold
@@ -11,6 +12,7 @@ _SOUGHT = -2
 Span = tuple[int, int, int]  # first mora, one past the last, word number
 _Arc = tuple[int, int, int, float]  # a span and its cost
 
+_REMEMBERED = 256  # units
 UNKNOWN_COST = 13.0  # nats per mora: a little more than a word seen once
 
 # By the next mora: the word that ends with it (or UNKNOWN), its cost (or infinity), and the rest.
@@ -26,6 +28,8 @@ class Lexicon:
     def __init__(self, readings: Sequence[str], costs: Sequence[float] = ()) -> None:
         self._numbers = dict(zip(readings, range(len(readings)), strict=True))
         self._numbers.pop("", None)
+        # A story's units are decoded again when it is given its thread.
+        self.decode = lru_cache(_REMEMBERED)(self._decode)
         self._trie: _Trie = {}
         for word, reading in enumerate(readings):
             rest = self._trie
@@ -59,7 +63,7 @@ class Lexicon:
         """Every word at every start point, by start and then by length."""
         return [arc[:3] for arc in self._arcs(morae) if arc[2] != UNKNOWN]
 
-    def decode(self, morae: str) -> list[Span]:
+    def _decode(self, morae: str) -> list[Span]:
         """The likeliest words under a unigram model, by Viterbi."""
         _, last = _cheapest(self._arcs(morae), len(morae))
         path, end = [], len(morae)
