@@ -31,6 +31,7 @@ _LEANING_GAIN, _LEAST_LEANING = 4, 0.6  # whatever its style, news must lean tow
 _ENDING = 8  # the last morae, in which a sentence's polite ending lies
 LONG_PAUSE = 3.0  # seconds, after which a sentence does not go on
 _LONGEST_SENTENCE = 130  # characters; by then its end has been misheard
+_WESTERN_MARK = re.compile(r"(?<!\d)[，．]|[，．](?!\d)")
 _FALSE_STOP = re.compile("[^ぁ-ゖ][ではをにがの]。")  # a recogniser puts one wherever its clip ends
 # Decoding cost per mora: news is cheap; then come talk, misheard news and noise.
 _NEWS_BY_COST = (
@@ -86,7 +87,10 @@ def score(
     of_words[:] = np.add.reduce(vocabulary.weights.take(content, 0))
     gist, sentence, has_ended = None, "", False
     if unit.text and morae:
-        text, earlier = clean(unit.text), _unfinished(last, pause)
+        text, earlier = (
+            clean(_WESTERN_MARK.sub(_japanese_mark, unit.text)),
+            _unfinished(last, pause),
+        )
         gist, sentence = shipped_encoder().read(text, earlier), earlier + text
         meaning, has_ended = gist.vector, has_stop(text) and not _FALSE_STOP.search(text[-3:])
         of_gist[:] = vocabulary.topic_gists @ direction(meaning) * len(morae)
@@ -109,6 +113,10 @@ def score(
         ends,
         pause,
     )
+
+
+def _japanese_mark(mark: re.Match[str]) -> str:
+    return "、" if mark[0] == "，" else "。"
 
 
 def _unfinished(last: ScoredUnit | None, pause: float | None) -> str:

@@ -98,3 +98,12 @@ def test_the_frame_of_a_programme_belongs_to_no_story(engine, announcement):
 def test_an_advert_or_a_song_ends_a_story_and_leaks_into_none(engine, advert):
     stories = only("story", segment(engine, units_of(QUAKE, advert.split("|"), BASEBALL)))
     assert [story.text for story in stories] == ["".join(QUAKE), "".join(BASEBALL)]
+
+
+def test_the_style_of_punctuation_changes_nothing(engine):
+    def verdicts(marks):
+        lines = [line.translate(str.maketrans("、。", marks)) for line in (*BANK, *EXPLAINER)]
+        events = segment(engine, units_of(["日銀が利上げを決定" + marks[1]], lines))
+        return [e.scores for e in only("unit", events)], [e.time for e in only("boundary", events)]
+
+    assert verdicts("，．") == verdicts("、。")
