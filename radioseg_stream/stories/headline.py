@@ -62,7 +62,7 @@ def _choices(phrase: Phrase, keywords: Sequence[str], weight: float) -> list[_Ch
     """The best ways to shorten the branch that ends in `phrase`. The longer are the better."""
     choices = [_Choice(len(phrase.text), weight * _worth(phrase, keywords), phrase.text, False)]
     for modifier in phrase.modifiers:
-        loss, is_minor = _loss(modifier, phrase), _worth(modifier, ()) == _LITTLE_WORTH
+        loss, is_minor = _loss(modifier, phrase), _is_minor(modifier)
         depth = _CLAUSE_DEPTH if modifier.link is Link.CLAUSE else _DEPTH
         leap = _LEAP / 3 if modifier.particle == "は" or loss == _SUBJECT else _LEAP
         without = [
@@ -88,11 +88,15 @@ def _best(choices: list[_Choice]) -> list[_Choice]:
 
 
 def _worth(phrase: Phrase, keywords: Sequence[str]) -> float:
-    is_minor = _AMOUNT_OF_TIME.fullmatch(phrase.text) or phrase.words[0].part in ("副詞", "接続詞")
-    if is_minor or _is_doubtful(phrase):
+    if _is_minor(phrase):
         return _LITTLE_WORTH
     rank = next((n for n, word in enumerate(keywords) if word in phrase.text), None)
     return _WORTH + (0 if rank is None else _WORTH_OF_KEYWORD / (1 + rank / 2))
+
+
+def _is_minor(phrase: Phrase) -> bool:
+    is_adverb = phrase.words[0].part in ("副詞", "接続詞")
+    return is_adverb or _AMOUNT_OF_TIME.fullmatch(phrase.text) is not None or _is_doubtful(phrase)
 
 
 def _is_doubtful(phrase: Phrase) -> bool:

@@ -18,10 +18,8 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 KEYWORDS = 6
 
 _LEAST_LEAD, _LEAD_MORAE = 20, 300  # morae of a sentence that can give the headline
-_LEADS, _LATER = (
-    3,
-    0.2,
-)  # sentences that may give it, and how much less likely each is than the last
+_LEADS = 3  # sentences that may give it
+_LATER = 0.2  # how much less likely each is than the last
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
 _MOST_TERMS = 2000
 _FIRST_USE = 0.6  # what a keyword's first use is worth, beside the logarithm of all its uses
