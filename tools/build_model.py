@@ -1,4 +1,4 @@
-"""Makes data/default.model from the corpus and training/news.txt.
+"""Makes data/default.model from the corpus and training/stories/.
 
 python tools/build_model.py CORPUS.jsonl
 """

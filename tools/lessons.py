@@ -11,21 +11,37 @@ from radioseg_stream.japanese.reading import Kind, clean
 from radioseg_stream.topics.model import load_model
 from radioseg_stream.topics.sense import Role
 
-# How often each kind of kinds.txt is drawn.
+# How often each kind is drawn; and the share of that from parts.txt, not kinds.txt.
 SHARES = {
     "frame": 3.5,
     "announce": 4,
     "preview": 0.7,
-    "advert": 1.8,
-    "talk": 2.3,
-    "body": 2,
+    "advert": 4.5,
+    "song": 3,
+    "talk": 3,
+    "body": 2.5,
     "remark": 0.5,
+    "warning": 1,
+    "lead": 0.8,
 }
-NATURAL = 0.45  # the share that comes from parts.txt, where that has the kind
+NATURAL = {"frame": 0.5, "announce": 0.45, "preview": 0.45, "talk": 0.45, "advert": 0.8, "song": 1}
+ROLES = {"song": Role.ADVERT, "remark": Role.BODY, "warning": Role.BODY}
 NAMES = "佐藤 鈴木 高橋 田中 伊藤 渡辺 山本 中村 小林 加藤 吉田 林 森あかり 石川健".split()
 # These open a brief item as often as they go on with a story, so they are dealt out to both alike.
-OPENERS = "また また さらに そして 一方 一方 続いて 次に 最後に まず さて".split()
-OPENER, OPENED = re.compile(f"^({'|'.join(OPENERS)})(で?、|(?=[^ぁ-ゖ]))"), 0.12
+OPENERS = [
+    *"また さらに そして 一方".split() * 3,
+    *"続いて 次に 最後に まず さて それから あと で 次ですが 2つ目".split(),
+]
+OPENER, OPENED = re.compile(f"^({'|'.join(set(OPENERS) - {'で'})})(で?、|(?=[^ぁ-ゖ]))"), 0.13
+# Nor does a lead always give the day, or end as a newsreader's does.
+DAY, UNDATED = re.compile(r"(\d+年)?(\d+月)?\d+日(午[前後]|\d+[時分]|ごろ|頃|未明|夜|に)*、"), 0.5
+POLITE = {"ました。": "た", "ります。": "る", "ています。": "ている", "します。": "する"}
+ENDING = re.compile(r"(?<=[しれめ])ました。$|ります。$|ています。$|(?<=[一-鿿]{2})します。$")
+OTHER_ENDINGS, REWORDED = ("そうです。", "んです。", "んですね。", "とのことです。", "。"), 0.12
+HEADED = 0.1  # the share of the corpus's stories that open with their title
+_SUBJECT = re.compile(
+    r"(?<=[はがをにで、])[一-鿿ァ-ヶー]{2,7}の[一-鿿ァ-ヶー]{2,7}(?=[はがをにで])"
+)
 
 
 class Sentence(NamedTuple):
@@ -39,26 +55,37 @@ class Story(NamedTuple):
     sentences: list[Sentence]
 
 
-def _story(topic, said):
+def _story(topic, said, is_headed):
+    """A heading is a lead, and so is the sentence after it."""
+
+    def role(at, is_voice):
+        return Role.TALK if is_voice else Role.BODY if at > is_headed else Role.LEAD
+
     return Story(
         topic,
         [
-            Sentence(
-                text, Role.TALK if is_voice else Role.BODY if at else Role.LEAD, at == len(said) - 1
-            )
+            Sentence(text, role(at, is_voice), at == len(said) - 1)
             for at, (text, is_voice) in enumerate(said)
         ],
     )
 
 
+def _heading(article):
+    title = re.split(r"[-—−―\s]", clean(article.title))[0]
+    return title if 10 <= len(title) <= 32 else ""
+
+
 class Lessons:
     def __init__(self, corpus, chance):
         self.chance = chance
-        articles = [
-            (a.topic, [(text, False) for text in sentences_of(a)]) for a in read_corpus(corpus)
-        ]
-        self.corpus = [_story(topic, said) for topic, said in articles if len(said) > 1]
-        self.written = [_story(article.topic, spoken(article.text)) for article in written_news()]
+        articles, self.corpus = read_corpus(corpus), []
+        for article in articles:
+            headings = [_heading(article) + "。"] * (
+                bool(_heading(article)) and chance.random() < HEADED
+            )
+            said = [(text, False) for text in headings + sentences_of(article)]
+            self.corpus += [_story(article.topic, said, bool(headings))] * (len(said) > 1)
+        self.written = [_story(a.topic, spoken(a.text), "【" in a.text) for a in written_news()]
         language = load_model().language
         self.entries = list(
             zip(language.spellings, language.entry_kind, language.entry_count, strict=True)
@@ -68,7 +95,12 @@ class Lessons:
             for kind in (Kind.NOUN, Kind.NAME)
         )
         numbers = list(map(str, [*range(1, 13), *range(1, 31)]))
-        self._fillers, self._patterns = {"X": words, "P": names, "W": NAMES, "N": numbers}, kinds()
+        leads = (story.sentences[0].text for story in (*self.corpus, *self.written * 4))
+        self._patterns = kinds()
+        self._fillers = {"X": words, "P": names, "W": NAMES, "N": numbers} | {
+            "S": [subject for lead in leads for subject in _SUBJECT.findall(lead)],
+            "T": list(filter(None, map(_heading, articles))),
+        }
         self._natural = {
             kind: [text for line in lines for text, _ in spoken(line)]
             for kind, lines in kinds("parts.txt").items()
@@ -81,12 +113,17 @@ class Lessons:
 
     def parts(self, count):
         for kind in self.chance.choices(list(SHARES), SHARES.values(), k=count):
-            if kind in self._natural and self.chance.random() < NATURAL:
+            if self.chance.random() < NATURAL.get(kind, 0):
                 text = self.chance.choice(self._natural[kind])
             else:
                 text = filled(self.chance.choice(self._patterns[kind]), self._fillers, self.chance)
-            yield Sentence(clean(text), Role.__members__.get(kind.upper(), Role.BODY))
+            yield Sentence(clean(text), ROLES.get(kind) or Role[kind.upper()])
 
-    def reopened(self, sentence):
-        opener = self.chance.choice(OPENERS) + "、" if self.chance.random() < OPENED else ""
-        return sentence._replace(text=opener + OPENER.sub("", sentence.text))
+    def reworded(self, sentence):
+        chance, text = self.chance, OPENER.sub("", sentence.text)
+        if chance.random() < UNDATED:
+            text = DAY.sub(lambda day: "、" * (text[: day.start()][-1:] not in "、"), text, count=1)
+        if chance.random() < REWORDED:
+            text = ENDING.sub(lambda end: POLITE[end[0]] + chance.choice(OTHER_ENDINGS), text)
+        opener = chance.choice(OPENERS) + "、" if chance.random() < OPENED else ""
+        return sentence._replace(text=opener + text)

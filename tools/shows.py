@@ -10,14 +10,22 @@ from radioseg_stream.formats.labels import Reference
 from radioseg_stream.units import Unit
 
 PACE = 5.8  # characters a second
-OPENERS = ("また、", "さらに、", "そして、", "一方、")
+OPENERS = {
+    "digest": ("また、", "さらに、", "そして、", "一方、"),
+    "casual": ("それから、", "あと、", "で、", "次なんですが、", "続いて、"),
+}
+BY_TOPIC = ("daily", "digest", "roundup")
 # By style: the stories in a programme, and the shares of them that programmes announce.
 STYLES = {
     "bulletin": (6, (0,)),
+    "casual": (5, (0, 0.3)),
+    "daily": (6, (0, 0.3, 1)),
     "dialogue": (3, (0, 1, 1)),
     "digest": (9, (0, 0.3)),
     "explainer": (4, (0, 1, 1)),
+    "headed": (6, (0,)),
     "local": (6, (0, 0, 0.3)),
+    "roundup": (8, (0, 0.2)),
     "trade": (5, (0, 1, 1)),
 }
 
@@ -38,12 +46,13 @@ def show(engine, style, stories, chance):
             time = units[-1].end
         time += 1.0
 
+    say("おはようございます。")
     for number, story in enumerate(stories):
         opener = ""
         if chance.random() < announced:
             say(chance.choice(announcements))
-        elif number and style == "digest" and chance.random() < 0.4:
-            opener = chance.choice(OPENERS)
+        elif number and style in OPENERS and chance.random() < 0.4:
+            opener = chance.choice(OPENERS[style])
         start = time
         for sentence, _ in spoken(opener + story.text):
             say(sentence)
@@ -52,7 +61,7 @@ def show(engine, style, stories, chance):
 
 
 def written_shows(engine, rounds=3):
-    """By style. Each round uses every story once. A digest has its items in order of topic."""
+    """By style. Each round uses every story once."""
     chance, shows = random.Random(1), {}
     for style, (size, _) in STYLES.items():
         for _ in range(rounds):
@@ -60,6 +69,6 @@ def written_shows(engine, rounds=3):
             chance.shuffle(stories)
             for at in range(0, len(stories) - 1, size):
                 some = stories[at : at + size]
-                some = sorted(some, key=lambda story: story.topic) if style == "digest" else some
+                some = sorted(some, key=lambda story: story.topic) if style in BY_TOPIC else some
                 shows.setdefault(style, []).append(show(engine, style, some, chance))
     return shows

@@ -1,16 +1,17 @@
 """Makes data/encoder.onnx from MiniLM, the corpus and training/. It needs the `train` extra.
 
-    python tools/train_encoder.py CORPUS.jsonl
+    python tools/train_encoder.py CORPUS.jsonl [--go-on STEPS]
 
 MiniLM keeps only its Japanese tokens, and learns four things at once: which of a batch of stories
 a unit goes on with, the role of its sentence, whether that closes a story, and a story's topic.
+With --go-on it starts from the shipped encoder, which is enough after adding to training/.
 """
 
+import argparse
 import json
 import math
 import random
 import re
-import sys
 import tempfile
 from pathlib import Path
 
@@ -29,13 +30,14 @@ from radioseg_stream.topics.sense import Role
 
 FROZEN = 3  # of the twelve layers, to save time
 STEPS, RATE, HEAD_RATE, WARM_UP = 1200, 1.2e-4, 1e-3, 20
-# A batch: stories of the corpus, more of one topic (which are hard to tell apart), written
-# stories, and sentences of the other parts of a programme.
-MIXED, ALIKE, WRITTEN, PARTS = 12, 10, 8, 14
+# A batch: stories of the corpus and written ones, each mixed and then of one topic (which are
+# hard to tell apart); and sentences of the other parts of a programme.
+MIXED, ALIKE, WRITTEN_MIXED, WRITTEN_ALIKE, PARTS = 6, 11, 6, 6, 30
 SHARPNESS, TOPIC_SHARPNESS = 14, 6  # on cosines
 LOSS_WEIGHTS = (1, 1.5, 0.5, 0.7)
 MISHEARD, NO_COMMAS = 0.04, 0.25  # shares of tokens, and of sentences
 CHUNK = 20  # units of like length that are padded together
+HALVES = torch.backends.cpu.get_cpu_capability() == "AVX512"  # elsewhere bfloat16 is slower
 
 
 def japanese_tokens(text):
@@ -68,6 +70,7 @@ class Network(torch.nn.Module):
         self.head = torch.nn.Linear(minilm.WIDTH, encoder.WIDTH + len(Role) + 1)
         torch.nn.init.orthogonal_(self.head.weight[: encoder.WIDTH])
         self.topics = torch.nn.Linear(encoder.WIDTH, topics)
+        torch.nn.init.zeros_(self.topics.weight)
 
     def forward(self, units):
         """For each pair of earlier and own tokens: its vector, and its sentence's scores."""
@@ -80,7 +83,7 @@ class Network(torch.nn.Module):
             own = said & (torch.arange(tokens.shape[1]) >= starts)
             others = torch.randint_like(tokens, self.bert.get_input_embeddings().num_embeddings)
             tokens = torch.where(torch.rand(tokens.shape) < MISHEARD, others, tokens)
-            with torch.autocast("cpu", torch.bfloat16):
+            with torch.autocast("cpu", torch.bfloat16, enabled=HALVES):
                 states = self.bert(tokens, said).last_hidden_state
             vectors, scores = self.head(states.float()).split(encoder.WIDTH, dim=-1)
             mean = (scores * said[..., None]).sum(1) / said.sum(1, keepdim=True)
@@ -107,7 +110,7 @@ def excerpt(story, lessons):
     """Two to four units of it, in order, mostly from its lead on."""
     chance = lessons.chance
     start = 0 if chance.random() < 0.6 else chance.randrange(len(story.sentences) - 1)
-    first, *later = map(lessons.reopened, story.sentences[start : start + 8])
+    first, *later = map(lessons.reworded, story.sentences[start : start + 8])
     places = sorted(chance.sample(range(len(later)), min(chance.choice((1, 2, 2, 3)), len(later))))
     return [
         as_heard(first, chance, chance.random() < 0.5),
@@ -129,11 +132,13 @@ def matching_loss(vectors, stories):
 
 
 def losses(network, tokenizer, lessons, topics):
-    chance, topic = lessons.chance, lessons.chance.choice(topics)
+    chance, topic = lessons.chance, lessons.chance.choice(lessons.written).topic
+    written = [story for story in lessons.written if story.sentences[1:]]
     stories = [
         *lessons.stories(lessons.corpus, MIXED),
         *lessons.stories([story for story in lessons.corpus if story.topic == topic], ALIKE),
-        *lessons.stories([story for story in lessons.written if story.sentences[1:]], WRITTEN),
+        *lessons.stories(written, WRITTEN_MIXED),
+        *lessons.stories([story for story in written if story.topic == topic], WRITTEN_ALIKE),
     ]
     groups = [excerpt(story, lessons) for story in stories]
     groups.append([as_heard(part, chance) for part in lessons.parts(PARTS)])
@@ -188,20 +193,48 @@ def export(network, tokenizer, path):
     onnx.save(model, path)
 
 
-def main(corpus):
+def restore(network, model):
+    """Undoes `export`, for the parts that are trained."""
+    constants = {
+        t.name: torch.tensor(onnx.numpy_helper.to_array(t)) for t in model.graph.initializer
+    }
+    matrices, norms = [], []
+    for node in model.graph.node:
+        given = [constants[name] for name in node.input if name in constants]
+        if node.op_type == "DynamicQuantizeMatMul":
+            whole, scale = given  # left whole, they would round every small change away again
+            matrices.append([((whole + torch.rand(whole.shape) - 0.5) * scale).T])
+        elif node.op_type == "MatMul":
+            matrices.append([given[0].T])
+        elif node.op_type == "Add" and given and given[0].ndim:
+            matrices[-1] += given
+        elif node.op_type == "LayerNormalization":
+            norms.append(given)
+    for kind, values in ((torch.nn.Linear, matrices), (torch.nn.LayerNorm, norms)):
+        parts = [m for m in (*network.bert.modules(), network.head) if isinstance(m, kind)]
+        for part, (weight, bias) in zip(parts, values, strict=True):
+            if part.weight.requires_grad:
+                part.load_state_dict({"weight": weight, "bias": bias})
+
+
+def main(corpus, go_on):
+    seed = encoder.ENCODER_FILE.read_bytes() if go_on else 0  # so as not to repeat its lessons
     torch.manual_seed(0)
-    lessons = Lessons(corpus, random.Random(0))
+    lessons = Lessons(corpus, random.Random(seed))
     stories = (*lessons.corpus, *lessons.written)
     kept, tokenizer = japanese_tokens("".join(s.text for story in stories for s in story.sentences))
     topics = sorted({story.topic for story in stories})
     network = Network(kept, len(topics)).train()
+    steps, rate = (go_on, RATE / 2) if go_on else (STEPS, RATE)
+    if go_on:
+        restore(network, onnx.load(encoder.ENCODER_FILE))
     heads = {"params": [*network.head.parameters(), *network.topics.parameters()], "lr": HEAD_RATE}
-    optimiser = torch.optim.AdamW([{"params": network.bert.parameters()}, heads], RATE, fused=True)
+    optimiser = torch.optim.AdamW([{"params": network.bert.parameters()}, heads], rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / WARM_UP, 1 - step / STEPS)
+        optimiser, lambda step: min((step + 1) / WARM_UP, 1 - step / steps)
     )
     recent = []
-    for step in range(1, STEPS + 1):
+    for step in range(1, steps + 1):
         each = torch.stack(losses(network, tokenizer, lessons, topics))
         (each @ torch.tensor(LOSS_WEIGHTS)).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
@@ -209,10 +242,13 @@ def main(corpus):
         schedule.step()
         optimiser.zero_grad()
         recent.append(each.tolist())
-        if step % 100 == 0:
-            print(step, np.mean(recent[-100:], axis=0).round(3), flush=True)
+        if step % 50 == 0:
+            print(step, np.mean(recent[-50:], axis=0).round(3), flush=True)
     export(network, tokenizer, encoder.ENCODER_FILE)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--go-on", type=int, metavar="STEPS")
+    main(**vars(parser.parse_args()))

@@ -31,7 +31,7 @@ from radioseg_stream.topics.sense import (
 
 CACHE = Path(__file__).parent.parent / "build" / "meanings.npy"  # delete it to fit them again
 MEANING_RIDGE, ROLE_RIDGE = 0.3, 0.15
-PARTS, WRITTEN_COPIES = 15_000, 3
+PARTS, WRITTEN_COPIES = 20_000, 3
 
 
 def matrix(rows):
@@ -98,7 +98,7 @@ def main(corpus):
         CACHE.parent.mkdir(exist_ok=True)
         np.save(CACHE, fit_meanings(list(texts)))
     reports = [
-        lessons.reopened(sentence)
+        lessons.reworded(sentence)
         for _, (lead, *later) in (*lessons.corpus, *lessons.written * WRITTEN_COPIES)
         for sentence in (lead, *lessons.chance.sample(later, min(3, len(later))))
     ]

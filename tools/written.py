@@ -9,7 +9,7 @@ from radioseg_stream.japanese.sentences import SENTENCE
 
 FOLDER = Path(__file__).parent.parent / "training"
 _RESIDUE = re.compile(
-    r"\([^()]*\)|[^、。]{0,30}(新聞|通信|NHK|ニュース|報道|ロイター|スポーツ|報知|CNN|BBC|各紙)[^、。]{0,12}(によると|によれば)、?"
+    r"\([^()]*\)|([^、。]{1,8}(新聞|通信|スポーツ)、)*[^、。]{0,30}(新聞|通信|NHK|ニュース|報道|ロイター|スポーツ|報知|CNN|BBC|各紙)[^、。]{0,12}(によると|によれば)、?"
 )
 _POLITE = [
     *(
@@ -56,7 +56,7 @@ def spoken(text):
     """The sentences of written text, and for each whether it is a recorded voice."""
     return [
         (sentence, bool(number % 2))
-        for number, part in enumerate(re.split("[《》]", clean(text)))
+        for number, part in enumerate(re.split("[《》]", clean(re.sub("[【】]", "", text))))
         for sentence in SENTENCE.findall(part)
     ]
 
@@ -90,4 +90,6 @@ def kinds(name="kinds.txt"):
 
 def filled(pattern, fillers, chance):
     text = re.sub(r"\(([^()]*)\)", lambda m: chance.choice(m[1].split("|")), pattern)
-    return re.sub(r"(?<![A-Z])[XPW](?![A-Z])|N(?!HK)", lambda m: chance.choice(fillers[m[0]]), text)
+    return re.sub(
+        r"(?<![A-Z])[XSPTW](?![A-Z])|N(?!HK)", lambda m: chance.choice(fillers[m[0]]), text
+    )
