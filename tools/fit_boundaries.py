@@ -40,6 +40,10 @@ RIDGE = 0.3
 GROUP = 100  # stretches of like length that are padded together
 SHOWS = ("briefs", "trade", "deep")
 MAIN_SETS = ("radio", "podcasts", "tv", "text", "phonemes", "10% errors")
+ALSO_SPOKEN = (  # as phonemes
+    *("radio", "podcasts", "tv", "brief stories", "brief stories in clauses", "as a digest"),
+    *("written bulletin", "written explainer"),
+)
 # Evidence that adds nothing to the rest, for one kind of unit.
 UNUSED = {
     "phonemes": "nearest_meaning late_lead lead_attributes lead_quotes "
@@ -150,7 +154,7 @@ def fit(cases, start, kind):
         return sum(values) + RIDGE / 2 * weights @ weights, (sum(slopes) + RIDGE * weights) * used
 
     return minimize(
-        total, start * used, (), "L-BFGS-B", True, options={"maxcor": 50, "ftol": 1e-6}
+        total, start * used, (), "L-BFGS-B", True, options={"maxcor": 50, "ftol": 1e-8}
     ).x
 
 
@@ -193,8 +197,7 @@ def labelled_sets(folder, eight, five):
     } | {
         f"{name}, as phonemes": (list(map(variations.as_phonemes, bulletins)), weight / 3)
         for name, (bulletins, weight) in written.items()
-        if name
-        in ("radio", "podcasts", "tv", "brief stories", "brief stories in clauses", "as a digest")
+        if name in ALSO_SPOKEN
     }
     return {"phonemes": spoken, "text": written}
 

@@ -44,6 +44,15 @@ REFERS_BACK = re.compile(
     )
 )
 NUMBERED = re.compile(".{1,3}" + _any("つめ ほんめ ぽんめ ぼんめ けんめ ばんめ"))
+RECAP = re.compile(_any("まとめ おさらい ふりかえ もういちど"))
+_AND = _any("まず そして つぎに さいごに") + "?"
+FIRST_POINT = re.compile(_AND + _any("ひとつめ いってんめ"))
+LATER_POINT = re.compile(_AND + _any("ふたつめ みっつめ よっつめ いつつめ にてんめ さんてんめ"))
+_COUNTS = ("ふたつ にてん", "みっつ さんてん", "よっつ", "いつつ")  # from two
+_PROMISE = re.compile(
+    f"(?:{'|'.join(f'({_any(count)})' for count in _COUNTS)})"
+    f"(?:$|{_any('です あり ある に の')}(?!{_any('にゅうす わだい てえま とぴっく')}))"
+)
 ADDS = re.compile(_any("また そして いっぽう さらに"))  # to a story, or to a run of brief ones
 QUOTE = re.compile(_any("とはなして とのべ ですと ますと") + f"(?<!{_any('よりますと')})")
 ATTRIBUTION = re.compile(_any("によりますと によると"))
@@ -64,7 +73,12 @@ REMARK = re.compile(
     + ".{0,10}$"
 )
 MOVES_ON = re.compile(
-    _any("でわ さて") + "?" + _any("つぎに つぎわ つづいて かわって さいごに さいごわ")
+    _any("でわ それでわ さて さあ じゃあ そして で はい ええ")
+    + "{0,2}"
+    + _any(
+        "つぎに つぎわ おつぎわ つぎですが つぎなんです つづいて つづきまして かわって "
+        "はなしわかわ はなしがかわ さいごに さいごわ"
+    )
 )
 # It moves on and names something, and has no verb to say what happened.
 NAMES_ITEM = re.compile(f"{MOVES_ON.pattern}.+(?<!{_any('こと')})(?<!{_any('そう')}){_any('です')}")
@@ -83,6 +97,12 @@ _ENDINGS = [
         *("o d e s u", "N d e s u", "i d e s u"),
     )
 ]
+
+
+def points_promised(folded: str) -> int:
+    """Three, for "there are three reasons"."""
+    promise = _PROMISE.search(folded)
+    return promise.lastindex + 1 if promise and promise.lastindex else 0
 
 
 @lru_cache(maxsize=1 << 12)

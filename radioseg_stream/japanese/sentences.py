@@ -8,6 +8,7 @@ _CLOSERS = "」』）)"
 SENTENCE = re.compile(rf"(?:「[^「」]{{0,200}}」|[^。｡!?！？])+[。｡!?！？{_CLOSERS}]*")
 
 _STOPPED = re.compile(rf"[。｡．!?！？][{_CLOSERS}\s]*$")
+_VERBLESS = re.compile("[^ぁ-ゖ」』][にへを]?。$")
 _POLITE_END = re.compile(f"{_POLITE}[。、]?$")
 # What follows a polite ending within a sentence (が, ので, と) is in hiragana.
 _UNMARKED_END = re.compile(
@@ -17,6 +18,11 @@ _UNMARKED_END = re.compile(
 
 def has_stop(text: str) -> bool:
     return _STOPPED.search(text[-9:]) is not None
+
+
+def lacks_verb(text: str) -> bool:
+    """Whether it ends as a heading does."""
+    return _VERBLESS.search(text[-3:]) is not None
 
 
 def ends_politely(text: str) -> bool:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.japanese import phrases
+from radioseg_stream.japanese.sentences import lacks_verb
 from radioseg_stream.stories.pauses import PauseGauge
 from radioseg_stream.stories.programme import Part
 from radioseg_stream.topics import grams, scorer
@@ -32,7 +33,7 @@ _USUAL_STORY = 200  # morae
 _SHORT_STORY = 150  # morae over which a story's shortness falls by a factor of e
 _TEASER = 80  # morae, likewise, for the chance that its lead is still to come
 _LEAD_WORDS = 3  # nats of lead-like words in a usual lead
-_LEAST_AGE, _LEAST_AGREEMENT = 0.1, 1e-3  # floors under two logarithms
+_LEAST_AGE, _LEAST_AGREEMENT = 0.1, 0.03  # floors under two logarithms
 _NEWS_BY_LEAD = 0.7  # the chance that a sure lead is news, however unfamiliar its words
 _SOME_OVERLAP = 0.7  # about one rare run of morae in common
 _MOST_CHATTER, _CHATTER_SHARPNESS = 0.35, 8  # the share of talk and adverts that news can hold
@@ -151,9 +152,9 @@ class FeatureStream:
 
     def _best_leads(self, parts: Sequence[Part]) -> Table:
         """Before the units and after each, the best chance of a lead among the latest 1, 2, ...
-        WINDOW + 1. Only the encoder is trusted with that.
+        WINDOW + 1. Only the encoder is trusted with that. After a heading, one is still to come.
         """
-        new = [part.lead if part.scored.gist else 0 for part in parts]
+        new = [part.lead if part.scored.gist and not _is_heading(part) else 0 for part in parts]
         leads = np.append(self._recent_leads, np.array(new, np.float32))
         self._recent_leads = leads[len(new) :]
         return np.maximum.accumulate(leads[np.arange(WINDOW, len(leads))[:, None] - _ROWS], axis=1)
@@ -200,6 +201,10 @@ class FeatureStream:
             *self._pauses.feed(scored.pause, ended),
             *(self._remarks, self._remarks * _is_remark(previous)),
         )
+
+
+def _is_heading(part: Part) -> bool:
+    return not part.earlier and lacks_verb(part.scored.sentence)
 
 
 def _is_remark(scored: ScoredUnit) -> bool:

@@ -13,7 +13,7 @@ _SHORTEST_STORY = 16  # morae
 _SURE_NEWS, _STRAY_CHATTER = 0.75, 0.15  # the chance of news less the share of talk; that share
 _PLAIN_NEWS, _NO_CHATTER = 0.98, 0.1  # such a sentence is a story if it ends as a flash does
 _LONG_STRETCH = 110  # morae to be heard first, unless it starts the way a story does
-_MOSTLY_TALK = 0.5
+_MOSTLY_TALK = 0.5  # within a programme; half as much is too much if no lead has been heard
 _MOST_UNITS = 100
 
 
@@ -37,7 +37,10 @@ class Opening:
         """`news` is the chance that its words are those of news."""
         last, morae = stretch[-1].scored, sum(len(part.scored.morae) for part in stretch)
         goes_on = last.unit.end - self._news_heard < _SAME_PROGRAMME
-        if goes_on and (is_announced or _talk(self._lately) < _MOSTLY_TALK):
+        has_lead = sum(part.leads for part in stretch) > 0
+        if goes_on and (
+            is_announced or _talk(self._lately) < _MOSTLY_TALK / (1 if has_lead else 2)
+        ):
             return morae >= _SHORTEST_STORY
         # A slogan ends in a noun or a plain present.
         reports = last.ends_sentence and phrases.REPORTS.search(last.folded)
@@ -46,7 +49,7 @@ class Opening:
         talk = _talk(stretch)
         if news >= _PLAIN_NEWS and phrases.FLASH.search(last.folded) and talk < _NO_CHATTER:
             return True
-        if sum(part.leads for part in stretch) <= 0:
+        if not has_lead:
             if morae < _LONG_STRETCH:
                 return False
             # The middle of a report is like that of an essay, but for what is said around it.

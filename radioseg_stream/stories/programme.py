@@ -1,21 +1,18 @@
 """Tells the parts of a programme that belong to no story: greetings, announcements, adverts."""
 
 import math
-import re
 from typing import NamedTuple
 
-from radioseg_stream.japanese.phrases import ADDS, NAMES_ITEM, NUMBERED
+from radioseg_stream.japanese.phrases import ADDS, NAMES_ITEM
 from radioseg_stream.stories.breaks import Breaks
+from radioseg_stream.stories.lists import HEADLINE, Contents, Points
 from radioseg_stream.topics.scorer import LONG_PAUSE, ScoredUnit
 from radioseg_stream.topics.sense import Role, shipped_sense
 
 _SURE, _LIKELY, _POSSIBLE = 0.93, 0.55, 0.25  # chances
-_INTERRUPTS = 0.8  # the chance that a greeting needs in the middle of a story
+_INTERRUPTS, _GOES_ON = 0.8, 0.35  # the chance that a greeting needs in a story; and after another
 _LEAST_PART = 8  # morae of an unfinished sentence that can be judged
 _LONGEST_SENTENCE = 160  # morae; by then its end has been misheard
-_HEADLINE, _LONGEST_LIST = 45, 120.0  # morae of an entry that has no number; seconds
-_ENTRY = 3  # sentences that a numbered entry may take
-_ORDINAL = re.compile(r"第?[\d一二三四五六七八九](つ|本|件|番)[目め]")
 _LEAD_RANGE = 7.0  # nats
 
 
@@ -36,49 +33,56 @@ class Part(NamedTuple):
 class Programme:
     def __init__(self) -> None:
         self._sense = shipped_sense()
-        self._sentence, self._units, self._odds = "", 0, 0.0
-        self._breaks = Breaks()
-        self._after_aside = True
-        self._list_until = -math.inf
-        self._entry_left, self._numbered = 0, False
+        self._breaks, self._contents, self._points = Breaks(), Contents(), Points()
+        self._unfinished: list[ScoredUnit] = []  # the sentence so far
+        self._odds = 0.0  # that it is a lead
+        self._last_aside: Role | None = Role.FRAME  # the last sentence's kind, if it was one
 
     def feed(self, scored: ScoredUnit) -> Part:
-        if len(self._sentence) > _LONGEST_SENTENCE or (scored.pause or 0) > LONG_PAUSE:
-            self._sentence, self._units, self._odds = "", 0, 0.0
-        sentence, whole, earlier = self._sentence + scored.folded, scored.ends_sentence, self._units
+        said = "".join([each.folded for each in self._unfinished])
+        if len(said) > _LONGEST_SENTENCE or (scored.pause or 0) > LONG_PAUSE:
+            said, self._unfinished, self._odds = "", [], 0.0
+        sentence, whole, earlier = said + scored.folded, scored.ends_sentence, len(self._unfinished)
         by_sound = self._sense.roles(sentence, whole)
         roles = _agreed(by_sound, scored.gist.roles) if scored.gist else by_sound
-        if not earlier:
-            self._numbered = _ORDINAL.match(scored.unit.text or "") is not None
         if earlier and whole and not scored.gist and len(scored.folded) >= _LEAST_PART:
             alone = self._sense.roles(scored.folded, whole)  # phonemes may hide a sentence's end
             if _frames(alone) > _SURE:
                 roles, earlier = alone, 0
-        if whole and len(sentence) <= _HEADLINE and NAMES_ITEM.fullmatch(sentence):
-            roles = [float(role is Role.ANNOUNCE) for role in Role]
+        if self._points.is_one(sentence):
+            roles, odds = _certainly(Role.BODY), -_LEAD_RANGE
+        else:
+            if whole and len(sentence) <= HEADLINE and NAMES_ITEM.fullmatch(sentence):
+                roles = _certainly(Role.ANNOUNCE)
+            odds = self._lead_odds(scored, sentence, roles)
         is_aside = self._is_frame(scored, sentence, roles)
-        if in_break := self._breaks.feed(scored, scored.gist.roles if scored.gist else roles):
+        if in_break := self._breaks.feed(
+            scored, scored.gist.roles if scored.gist else roles, by_sound
+        ):
             is_aside, earlier = True, max(earlier, in_break - 1)
-        in_list = scored.unit.start < self._list_until
+        aside = Role(roles.index(max(roles))) if is_aside else None
+        self._unfinished.append(scored)
+        in_list = self._contents.may_hold(scored)
         if whole:
-            in_list = self._follow_list(scored, sentence, roles, is_aside, in_list)
-        odds = self._lead_odds(scored, sentence, roles)
+            in_list = self._contents.holds(self._unfinished, aside)
+            self._points.hear(sentence, is_aside or in_list)
+        lead = 1 / (1 + math.exp(-odds))  # a lead may be chatty
         part = Part(
             scored,
             earlier,
             is_aside or (whole and in_list),
-            not whole and _frames(roles) + roles[Role.ADVERT] > _POSSIBLE,
+            not whole
+            and (self._breaks.is_on(scored) or _frames(roles) + roles[Role.ADVERT] > _POSSIBLE),
             in_list,
-            is_aside and roles[Role.ANNOUNCE] == max(roles),
-            1 / (1 + math.exp(-odds)),
+            aside is Role.ANNOUNCE,
+            lead,
             odds - self._odds,
-            max(_chatter(roles), _chatter(by_sound), float(in_break > 0)),
+            max(_chatter(roles), _chatter(by_sound) * (1 - lead), float(in_break > 0)),
         )
+        self._odds = odds
         if whole or is_aside:
-            self._sentence, self._units, self._odds = "", 0, 0.0
-            self._after_aside = part.is_aside
-        else:
-            self._sentence, self._units, self._odds = sentence, earlier + 1, odds
+            self._unfinished, self._odds = [], 0.0
+            self._last_aside = Role.PREVIEW if aside is None and part.is_aside else aside
         return part
 
     def _is_frame(self, scored: ScoredUnit, sentence: str, roles: list[float]) -> bool:
@@ -86,8 +90,9 @@ class Programme:
         if not scored.ends_sentence:
             return frames > _SURE and len(sentence) >= _LEAST_PART and not scored.gist
         # People in a report give thanks and greetings too.
-        interrupts = not self._after_aside and roles[Role.FRAME] == max(roles)
-        return frames > (_INTERRUPTS if interrupts else _LIKELY)
+        if self._last_aside is None and roles[Role.FRAME] == max(roles):
+            return frames > _INTERRUPTS
+        return frames > (_GOES_ON if self._last_aside is Role.FRAME else _LIKELY)
 
     def _lead_odds(self, scored: ScoredUnit, sentence: str, roles: list[float]) -> float:
         if scored.gist:
@@ -97,21 +102,9 @@ class Programme:
         odds = math.log((roles[Role.LEAD] + 1e-9) / (roles[Role.BODY] + roles[Role.TALK] + 1e-9))
         return max(-_LEAD_RANGE, min(_LEAD_RANGE, odds))
 
-    def _follow_list(
-        self, scored: ScoredUnit, sentence: str, roles: list[float], is_aside: bool, in_list: bool
-    ) -> bool:
-        """A list ends at an announcement, or at a sentence that is too long for an entry."""
-        if is_aside and roles[Role.PREVIEW] == max(roles):
-            self._list_until, self._entry_left = scored.unit.end + _LONGEST_LIST, 0
-            return True
-        self._entry_left = (
-            _ENTRY if NUMBERED.match(sentence) or self._numbered else self._entry_left - 1
-        )
-        moves_on = is_aside and roles[Role.ANNOUNCE] == max(roles)
-        if moves_on or (not is_aside and self._entry_left <= 0 and len(sentence) > _HEADLINE):
-            self._list_until = -math.inf
-            return False
-        return in_list
+
+def _certainly(role: Role) -> list[float]:
+    return [float(each is role) for each in Role]
 
 
 def _frames(roles: list[float]) -> float:

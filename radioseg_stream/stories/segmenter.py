@@ -14,6 +14,7 @@ from radioseg_stream.events import (
     UnitEvent,
     story_id,
 )
+from radioseg_stream.stories.soundbites import Soundbites
 from radioseg_stream.stories.tracker import Tracker
 from radioseg_stream.stories.watch import Watcher
 from radioseg_stream.topics.scorer import ScoredUnit, score
@@ -45,6 +46,7 @@ class Segmenter:
         self._grace = 0.0  # seconds since then that do not count towards closing it
         self._unbroken = False  # whether nothing but a pause has followed it
         self._last: ScoredUnit | None = None
+        self._soundbites = Soundbites()
         self._run: list[ScoredUnit] = []  # the tracker is faster with many units at a time
         self._origin, self._checksum, self._story = origin, 0, ""
         self._stories_at: tuple[float, int] = (-1, 0)  # the last start, and how many began there
@@ -68,6 +70,7 @@ class Segmenter:
                 if item.reason == UNCLEAR and self._last_speech is not None:
                     # It may be a soundbite in another language, which belongs to its report.
                     self._grace = min(item.end - self._last_speech, _LONGEST_SOUNDBITE)
+                    self._soundbites.unclear(item.start, item.end)
                 return [*before, *self._track(), gap, *self._advance(item.end)]
             case Silence():
                 end = None if item.end is None else round(item.end, 3)
@@ -78,6 +81,7 @@ class Segmenter:
             return []
         now = min(self.time, self._last_speech + self._close_after)
         self._last_speech = self._last = None
+        self._soundbites.speech(math.inf, None)
         events = self._track() + self._followed(self._tracker.close(now))
         self._watcher.forget(math.inf)
         return events
@@ -102,6 +106,7 @@ class Segmenter:
             return []
         self._last_speech, self._grace = unit.end, 0.0
         self._last = scored
+        self._soundbites.speech(unit.start, unit.end)
         self._run.append(scored)
         return self._track() if len(self._run) == _LONGEST_RUN else []
 
@@ -127,7 +132,7 @@ class Segmenter:
         if unit is not None and watcher.is_waiting:
             since, likely = (round(self._tracker.one_story_since(d), 3) for d in (_DOUBT, 0.5))
             alerts += watcher.alerts(since, math.inf, unit.topic, self._vocabulary, likely)
-        return [*alerts, *map(self._named, events)]
+        return [*alerts, *(self._named(self._soundbites.widened(event)) for event in events)]
 
     def _named(self, event: Event) -> Event:
         if isinstance(event, BoundaryEvent):

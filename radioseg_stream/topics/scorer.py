@@ -92,7 +92,8 @@ def score(
             _unfinished(last, pause),
         )
         gist, sentence = shipped_encoder().read(text, earlier), earlier + text
-        meaning, has_ended = gist.vector, has_stop(text) and not _FALSE_STOP.search(text[-3:])
+        is_cut = _FALSE_STOP.search(text[-3:]) and not _may_trail_off(gist)
+        meaning, has_ended = gist.vector, has_stop(text) and not is_cut
         of_gist[:] = vocabulary.topic_gists @ direction(meaning) * len(morae)
     else:
         spellings, meaning = vocabulary.spellings, np.zeros(WIDTH, np.float32)
@@ -113,6 +114,11 @@ def score(
         ends,
         pause,
     )
+
+
+def _may_trail_off(gist: Gist) -> bool:
+    """As in よい一日を。"""
+    return gist.roles[Role.FRAME] + gist.roles[Role.ANNOUNCE] > 0.9
 
 
 def _japanese_mark(mark: re.Match[str]) -> str:

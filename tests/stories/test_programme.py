@@ -1,7 +1,10 @@
 """Programmes that are built unlike a bulletin."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from radioseg_stream.units import UNCLEAR, Loss
 from tests.support import BANK, BASEBALL, FIRE, QUAKE, SUMMIT, only, segment, units_of
 
 DIGEST = [
@@ -55,6 +58,89 @@ def test_a_recap_makes_no_stories(engine):
     assert texts(engine, BANK, FIRE, recap) == ["".join(BANK), "".join(FIRE)]
 
 
+def test_a_recap_in_one_long_sentence_makes_no_story(engine):
+    recap = [
+        "それでは、今日のまとめです。",
+        "日本銀行が政策金利の引き上げを決め、大阪市の住宅では火事があって、警察と消防が原因を調べています。",
+    ]
+    assert texts(engine, BANK, FIRE, recap) == ["".join(BANK), "".join(FIRE)]
+
+
+def test_news_that_follows_a_recap_is_not_taken_for_part_of_it(engine):
+    assert texts(engine, BANK, ["それでは、今日のまとめです。"], SUMMIT)[1] == "".join(SUMMIT)
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        (
+            "今回取り上げるのは、日銀の金融政策と、大阪の火事の2つです。",
+            "ということで、今回は金利の引き上げ、そして住宅の火事の2本でした。",
+        ),
+        (
+            "お金と暮らしのいまがわかる、ゆうがたジャーナル。",
+            "ニュースは以上です。|この放送は、特定の金融商品をおすすめするものではありません。",
+        ),
+    ],
+)
+def test_what_a_programme_says_of_itself_makes_no_story(engine, opening, closing):
+    parts = (["こんにちは。", opening], BANK, FIRE, [*closing.split("|"), "どうぞ、よい午後を。"])
+    assert texts(engine, *parts) == ["".join(BANK), "".join(FIRE)]
+
+
+def test_an_announcement_may_trail_off(engine):
+    parts = (BANK, ["続いては、海外の話題を。"], SUMMIT)
+    assert texts(engine, *parts) == ["".join(BANK), "".join(SUMMIT)]
+
+
+@pytest.mark.parametrize("spoken", [False, True])
+def test_the_points_of_a_story_are_not_items_but_the_next_item_is(engine, spoken):
+    story = [
+        EXPLAINER[0],
+        "値上げの理由は、2つあります。",
+        "1つ目は、カカオの不作です。",
+        EXPLAINER[3],
+        "2つ目は、円安です。",
+        EXPLAINER[-1],
+    ]
+    units = units_of(story, ["3つ目は、スポーツの話題です。"], BASEBALL, spoken=spoken)
+    first, second = only("story", segment(engine, units))
+    assert (first.start, first.end, second.start) == (0, units[5].end, units[7].start)
+
+
+def test_a_heading_opens_its_story_and_heads_it(engine):
+    heading = ["トピック2、フランスで首脳会議、安全保障を協議。"]
+    _, story = only("story", segment(engine, units_of(BANK, heading, SUMMIT)))
+    assert story.text == "".join(heading + SUMMIT)
+    assert story.headline == "フランスで首脳会議、安全保障を協議"
+
+
+def test_news_told_in_a_chatty_way_is_still_news(engine):
+    chat = [
+        "瀬戸内海のカキが大量に死んでしまって、今年は値段が倍になっているんですね。",
+        "夏に海の水が温かすぎたのが原因だそうです。",
+    ]
+    assert texts(engine, BASEBALL, chat) == ["".join(BASEBALL), "".join(chat)]
+
+
+@given(st.floats(0.1, 5), st.floats(1, 20), st.floats(0.1, 5))
+def test_a_short_unclear_soundbite_belongs_to_the_story_beside_it(engine, before, length, after):
+    first = units_of(BANK)
+    bite = Loss(first[-1].end + before, first[-1].end + before + length, UNCLEAR)
+    second = units_of(FIRE, start=bite.end + after)
+    events = segment(engine, [*first, bite, *second])
+    one, two = only("story", events)
+    assert [boundary.time for boundary in only("boundary", events)] == [one.start, two.start]
+    assert one.end <= two.start
+    ends, opens = one.end > first[-1].end + 0.01, two.start < second[0].start - 0.01
+    if length > 12.1 or min(before, after) > 2.1:
+        assert not ends and not opens
+    elif length < 11.9 and before < min(after, 1.9):
+        assert one.end == pytest.approx(bite.end, abs=0.001)
+    elif length < 11.9 and after < min(before / 3, 1.9):
+        assert two.start == pytest.approx(bite.start, abs=0.001)
+
+
 def test_an_essay_is_no_news_flash(engine):
     essay = [
         "近ごろ、地方の鉄道は廃止すべきだという主張をよく見かけます。",
@@ -92,6 +178,7 @@ def test_the_frame_of_a_programme_belongs_to_no_story(engine, announcement):
         "毎日の疲れに、ぐっすり枕はいかがですか。|今なら送料無料、もう一つおまけでお付けします。|ご注文は、今すぐフリーダイヤルへお電話ください。",
         "地球にやさしいエネルギーを、次の世代へ。|再生可能エネルギーで、持続可能な社会を実現します。|東西エナジーグループ。",
         "夜が明ける前に、君に伝えたい。|この街の灯りが、滲んで見えるよ。|走り出せ、どこまでも。",
+        "暮らしを支える、確かな技術、|百年の信頼、|海を越えて広がる、|北斗マテリアル、",
         "冬の窓辺で、ひとり待っている、|白い息が消えてゆく、|さよならは言わないで、",
     ],
 )

@@ -57,6 +57,8 @@ def test_a_bulletin_is_cut_at_its_stories_whatever_the_pace(engine, spoken, pace
         ["東海道新幹線は、大雨の影響で運転を見合わせています。"],
         ["台風10号は、今夜にも九州に上陸する見込みです。"],
         ["緊急地震速報です。", "強い揺れに警戒してください。"],
+        ["大津波警報が出ました。", "今すぐ高い所へ逃げてください。"],
+        ["大雨特別警報です。", "命を守る行動を取ってください。"],
     ],
 )
 def test_a_news_flash_out_of_silence_is_a_story(engine, flash):
@@ -109,7 +111,8 @@ def test_a_short_loss_does_not_split_a_story(engine):
 
 def test_patience_trades_delay_for_confidence():
     def boundaries(patience):
-        events = segment(Engine(Settings(patience=patience)), units_of(*STORIES, spoken=True))
+        clauses = [clause for story in STORIES for line in story for clause in line.split("、")]
+        events = segment(Engine(Settings(patience=patience)), units_of(clauses, spoken=True))
         found = only("boundary", events)[1:]
         return sum(b.decided_at - b.time for b in found), min(b.confidence for b in found)
 
