@@ -35,6 +35,7 @@ class Programme:
         self._sense = shipped_sense()
         self._breaks, self._contents, self._points = Breaks(), Contents(), Points()
         self._unfinished: list[ScoredUnit] = []  # the sentence so far
+        self._doubtful = 0  # units just before it that were a sign-off, if it is one too
         self._odds = 0.0  # that it is a lead
         self._last_aside: Role | None = Role.FRAME  # the last sentence's kind, if it was one
 
@@ -61,6 +62,8 @@ class Programme:
         ):
             is_aside, earlier = True, max(earlier, in_break - 1)
         aside = Role(roles.index(max(roles))) if is_aside else None
+        earlier += self._doubtful if aside is Role.FRAME else 0
+        is_doubtful = whole and not is_aside and _frames(roles) > _LIKELY
         self._unfinished.append(scored)
         in_list = self._contents.may_hold(scored)
         if whole:
@@ -71,8 +74,11 @@ class Programme:
             scored,
             earlier,
             is_aside or (whole and in_list),
-            not whole
-            and (self._breaks.is_on(scored) or _frames(roles) + roles[Role.ADVERT] > _POSSIBLE),
+            is_doubtful
+            or (
+                not whole
+                and (self._breaks.is_on(scored) or _frames(roles) + roles[Role.ADVERT] > _POSSIBLE)
+            ),
             in_list,
             aside is Role.ANNOUNCE,
             lead,
@@ -81,6 +87,7 @@ class Programme:
         )
         self._odds = odds
         if whole or is_aside:
+            self._doubtful = self._doubtful + len(self._unfinished) if is_doubtful else 0
             self._unfinished, self._odds = [], 0.0
             self._last_aside = Role.PREVIEW if aside is None and part.is_aside else aside
         return part

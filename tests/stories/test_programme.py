@@ -79,13 +79,18 @@ def test_news_that_follows_a_recap_is_not_taken_for_part_of_it(engine):
         ),
         (
             "お金と暮らしのいまがわかる、ゆうがたジャーナル。",
-            "ニュースは以上です。|この放送は、特定の金融商品をおすすめするものではありません。",
+            "この放送は、特定の金融商品をおすすめするものではありません。",
         ),
     ],
 )
 def test_what_a_programme_says_of_itself_makes_no_story(engine, opening, closing):
-    parts = (["こんにちは。", opening], BANK, FIRE, [*closing.split("|"), "どうぞ、よい午後を。"])
+    parts = (["こんにちは。", opening], BANK, FIRE, [closing, "どうぞ、よい午後を。"])
     assert texts(engine, *parts) == ["".join(BANK), "".join(FIRE)]
+
+
+def test_a_misheard_sign_off_makes_no_story(engine):
+    closing = ["正午のニュースはたかはだご伝えしました。", "時刻は12時5分になります。"]
+    assert texts(engine, BANK, FIRE, closing) == ["".join(BANK), "".join(FIRE)]
 
 
 def test_an_announcement_may_trail_off(engine):
