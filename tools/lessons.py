@@ -80,11 +80,13 @@ class Lessons:
         self.chance = chance
         articles, self.corpus = read_corpus(corpus), []
         for article in articles:
-            headings = [_heading(article) + "。"] * (
-                bool(_heading(article)) and chance.random() < HEADED
-            )
-            said = [(text, False) for text in headings + sentences_of(article)]
-            self.corpus += [_story(article.topic, said, bool(headings))] * (len(said) > 1)
+            heading, texts = _heading(article), sentences_of(article)
+            is_headed = bool(heading) and chance.random() < HEADED
+            if is_headed:
+                texts.insert(0, heading + "。")
+            if len(texts) > 1:
+                said = [(text, False) for text in texts]
+                self.corpus.append(_story(article.topic, said, is_headed))
         self.written = [_story(a.topic, spoken(a.text), "【" in a.text) for a in written_news()]
         language = load_model().language
         self.entries = list(

@@ -21,7 +21,7 @@ class Contents:
 
     def __init__(self) -> None:
         self._until, self._entry_left, self._is_recap = -math.inf, 0, False
-        self._told: deque[ScoredUnit] = deque(maxlen=_REMEMBERED)
+        self._told: deque[list[int]] = deque(maxlen=_REMEMBERED)  # each unit's content words
 
     def may_hold(self, scored: ScoredUnit) -> bool:
         return scored.unit.start < self._until
@@ -36,21 +36,22 @@ class Contents:
         if self.may_hold(last):
             numbered = phrases.NUMBERED.match(folded) or _ORDINAL.match(sentence[0].unit.text or "")
             self._entry_left = _ENTRY if numbered else self._entry_left - 1
-            is_entry = self._entry_left > 0 or len(folded) <= HEADLINE or self._recaps(sentence)
-            if is_entry if aside is None else aside is not Role.ANNOUNCE:
+            if aside is None:
+                goes_on = self._entry_left > 0 or len(folded) <= HEADLINE or self._recaps(sentence)
+            else:
+                goes_on = aside is not Role.ANNOUNCE
+            if goes_on:
                 return True
         self._until = -math.inf
         if aside is None:
-            self._told += sentence
+            self._told.extend(scored.content.tolist() for scored in sentence)
         return False
 
     def _recaps(self, sentence: list[ScoredUnit]) -> bool:
         if not self._is_recap:
             return False
-        own, told = (
-            {word for scored in units for word in scored.content.tolist()}
-            for units in (sentence, self._told)
-        )
+        own = {word for scored in sentence for word in scored.content.tolist()}
+        told = {word for words in self._told for word in words}
         return len(own & told) > _REPEATED * len(own)
 
 

@@ -69,21 +69,19 @@ class Programme:
         if whole:
             in_list = self._contents.holds(self._unfinished, aside)
             self._points.hear(sentence, is_aside or in_list)
-        lead = 1 / (1 + math.exp(-odds))  # a lead may be chatty
+        is_suspect = self._breaks.is_on(scored) or _frames(roles) + roles[Role.ADVERT] > _POSSIBLE
+        lead = 1 / (1 + math.exp(-odds))
+        chatty = _chatter(by_sound) * (1 - lead)  # a lead may sound so
         part = Part(
             scored,
             earlier,
             is_aside or (whole and in_list),
-            is_doubtful
-            or (
-                not whole
-                and (self._breaks.is_on(scored) or _frames(roles) + roles[Role.ADVERT] > _POSSIBLE)
-            ),
+            is_doubtful or (not whole and is_suspect),
             in_list,
             aside is Role.ANNOUNCE,
             lead,
             odds - self._odds,
-            max(_chatter(roles), _chatter(by_sound) * (1 - lead), float(in_break > 0)),
+            max(_chatter(roles), chatty, float(in_break > 0)),
         )
         self._odds = odds
         if whole or is_aside:
