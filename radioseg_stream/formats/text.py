@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,8 +22,12 @@ _ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp"]
 def _encoding_of(data: bytes, name: object) -> str:
     from charset_normalizer import from_bytes
 
-    # The threshold is off: tables of numbers and phonemes look like a mess to it.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    # The threshold is off: tables of numbers and phonemes look like a mess to it. It would also
+    # believe a comment that names a charset, and may rank Shift_JIS above valid UTF-8.
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None:
         raise RadiosegError(
             f"{name} is not text in UTF-8, UTF-16, Shift_JIS or EUC-JP; "

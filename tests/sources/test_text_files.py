@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radioseg_stream import RadiosegError
-from radioseg_stream.formats.text import MAX_LINE
+from radioseg_stream.formats.text import MAX_LINE, decode
 from radioseg_stream.japanese.morae import from_phonemes, to_kana
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.sources.live.messages import LiveUnits
@@ -165,3 +165,9 @@ def test_no_live_message_does_harm_or_turns_time_back(messages):
     starts = [item.start for item in items if isinstance(item, Unit)]
     assert all(b >= a - 1e-4 for a, b in zip([100, *starts], starts, strict=False))
     assert all(item.reason.startswith("refused") for item in items if isinstance(item, Loss))
+
+
+@given(st.text(st.sampled_from("津波死亡噴火震当社株 OR\n"), min_size=1), st.booleans())
+def test_valid_utf_8_is_never_read_as_anything_else(words, misnamed):
+    text = "# charset=shift_jis\n" * misnamed + f'watch=["{words}"]'
+    assert decode(text.encode(), "it") == text
