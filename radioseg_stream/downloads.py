@@ -12,6 +12,12 @@ from radioseg_stream.errors import RadiosegError, reason
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _WEIGHTS = ("model*.safetensors", "model.bin")
+_TIMEOUT = 15.0  # seconds for an answer
+_REVISIONS = {  # the weights that were measured, whatever is uploaded later
+    "openai/whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+}
 
 
 def download(name: str, files: Sequence[str]) -> Path:
@@ -20,24 +26,38 @@ def download(name: str, files: Sequence[str]) -> Path:
         raise RadiosegError(f"{name} is neither a folder nor a name on the hub.")
     import huggingface_hub as hub
 
+    revision = _REVISIONS.get(name)
     with suppress(OSError):
         folder = Path(
-            hub.snapshot_download(name, allow_patterns=list(files), local_files_only=True)
+            hub.snapshot_download(
+                name, revision=revision, allow_patterns=list(files), local_files_only=True
+            )
         )
         if (folder / "model.safetensors").is_file() or (folder / "model.bin").is_file():
             return folder
-    try:
-        others = {"allow_patterns": list(files), "ignore_patterns": list(_WEIGHTS)}
-        folder = Path(hub.snapshot_download(name, **others))  # type: ignore[call-overload]
-        for file in hub.list_repo_files(name):
-            if any(fnmatch(file, pattern) for pattern in _WEIGHTS) and not (folder / file).exists():
-                _fetch(hub.hf_hub_url(name, file), folder / file)
+    try:  # file by file, since the hub's call for a whole model waits for ever on a silent server
+        listed = hub.model_info(name, revision=revision, timeout=_TIMEOUT).siblings or []
+        wanted = [each.rfilename for each in listed if _is_among(each.rfilename, files)]
+        weights = [file for file in wanted if _is_among(file, _WEIGHTS)]
+        others = [
+            hub.hf_hub_download(name, f, revision=revision) for f in wanted if f not in weights
+        ]
+        if not others:
+            raise RadiosegError("it is not a Whisper model.")
+        folder = Path(others[0]).parent
+        for file in weights:
+            if not (folder / file).exists():
+                _fetch(hub.hf_hub_url(name, file, revision=folder.name), folder / file)
     except Exception as error:  # the hub client passes on whatever its HTTP library raises
         cause = reason(error).splitlines()[0]
         raise RadiosegError(
             f"cannot download {name}: {cause} Check the name and the network."
         ) from error
     return folder
+
+
+def _is_among(file: str, patterns: Sequence[str]) -> bool:
+    return "/" not in file and any(fnmatch(file, pattern) for pattern in patterns)
 
 
 def _fetch(url: str, target: Path) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Samples = NDArray[np.float32]
 
 SAMPLE_RATE = 16_000
+DEAD_AIR_LEVEL = 10 ** (-65 / 20)  # RMS
 UNCLEAR = "speech that could not be made out"  # a reason for a Loss
 
 

@@ -3,8 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from radioseg_stream.audio.vad import FRAME
+
 BLOCK = 2048  # samples; every stage that keeps a running figure updates it once per block
 
+_QUIET_SPAN = 5  # frames over which the quietest point is judged
 _MIX_MEMORY = 0.97  # per block: about four seconds
 _TARGET_PEAK = 0.5  # of full scale
 _MAX_GAIN = 100.0  # 40 dB; more would turn the hiss of a silent line into sound
@@ -42,3 +45,10 @@ class Leveller:
     def __call__(self, block: NDArray[np.float32]) -> NDArray[np.float32]:
         self._peak = max(self._peak * _PEAK_DECAY, float(np.abs(block).max()))
         return block * np.float32(_TARGET_PEAK / max(self._peak, _TARGET_PEAK / _MAX_GAIN))
+
+
+def quietest(samples: NDArray[np.float32]) -> int:
+    """The best place to cut speech that has no pause."""
+    frames = samples[: len(samples) - len(samples) % FRAME].reshape(-1, FRAME)
+    energy = np.convolve(np.square(frames).sum(axis=1), np.ones(_QUIET_SPAN), "valid")
+    return (int(energy.argmin()) + _QUIET_SPAN // 2) * FRAME

@@ -6,9 +6,18 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from radioseg_stream.audio.level import BLOCK, Leveller
+from radioseg_stream.audio.level import BLOCK, Leveller, quietest
 from radioseg_stream.audio.vad import FRAME, Detector
-from radioseg_stream.units import SAMPLE_RATE, Loss, Mark, Silence, Skip, Tick, Utterance
+from radioseg_stream.units import (
+    DEAD_AIR_LEVEL,
+    SAMPLE_RATE,
+    Loss,
+    Mark,
+    Silence,
+    Skip,
+    Tick,
+    Utterance,
+)
 
 FRAME_SECONDS = FRAME / SAMPLE_RATE
 LONGEST_PIECE = 18.0  # seconds; in longer clips, dense speech loses whole phrases
@@ -17,9 +26,7 @@ _LONGEST = int(LONGEST_PIECE / FRAME_SECONDS) - 1
 _SHORTEST = 5  # frames; anything briefer is a click
 _LEAD, _TAIL = 8, 8  # frames of real audio kept on each side, for faint first and last sounds
 _BREATH = 2  # frames without speech at which a piece may end
-_QUIET_SPAN = 5  # frames over which the quietest point is judged
 _TICK_EVERY = 32  # frames
-_DEAD_AIR_LEVEL = 10 ** (-65 / 20)  # RMS
 
 
 class PauseSplitter:
@@ -124,9 +131,7 @@ class PauseSplitter:
 
     def _cut_at_quietest(self, first: int) -> Utterance:
         earliest, latest = self._count - _LONGEST // 2, self._count
-        energy = np.square(self._audio(earliest, latest)).reshape(-1, FRAME).sum(axis=1)
-        smoothed = np.convolve(energy, np.ones(_QUIET_SPAN), "valid")
-        cut = earliest + int(smoothed.argmin()) + _QUIET_SPAN // 2
+        cut = earliest + quietest(self._audio(earliest, latest)) // FRAME
         utterance = self._utterance(first, cut, cut)
         del self._frames[: cut - self._count]
         self._cut_at = cut
@@ -146,7 +151,7 @@ class PauseSplitter:
 
     def _watch_level(self, block: NDArray[np.float32]) -> list[Utterance | Mark]:
         now, since = self._at(self._count), self._silent_since
-        if block.std() > _DEAD_AIR_LEVEL:
+        if block.std() > DEAD_AIR_LEVEL:
             was_dead, self._dead, self._silent_since = self._dead, False, None
             return [Silence(since, now)] if was_dead and since is not None else []
         if since is None:

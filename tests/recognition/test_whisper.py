@@ -1,11 +1,15 @@
 import hashlib
 import os
 import shutil
+import socket
+from dataclasses import astuple
 
 import numpy as np
+import pyopenjtalk
 import pytest
 from ml_dtypes import bfloat16
 from safetensors.numpy import load_file, save_file
+from scipy.signal import resample_poly
 
 from radioseg_stream import RadiosegError, downloads
 from radioseg_stream.recognition.whisper import cache
@@ -13,8 +17,9 @@ from radioseg_stream.recognition.whisper.cleanup import clean_transcript
 from radioseg_stream.recognition.whisper.ctranslate_convert import convert
 from radioseg_stream.recognition.whisper.fitted import FittedRunner
 from radioseg_stream.recognition.whisper.recogniser import Whisper
+from radioseg_stream.recognition.whisper.runner import Draft
 from tests.daemon.servers import http_server
-from tests.support import FAST, events_of, free_port, music, only, refusal
+from tests.support import FAST, events_of, free_endpoint, free_port, music, only, refusal
 
 
 @pytest.mark.parametrize(
@@ -31,7 +36,12 @@ from tests.support import FAST, events_of, free_port, music, only, refusal
     ],
 )
 def test_what_whisper_invents_is_dropped(heard, kept):
-    assert clean_transcript(heard) == (heard if kept is None else kept)
+    assert clean_transcript(heard, [0.0] * len(heard)).text == (heard if kept is None else kept)
+
+
+def test_a_phrase_is_kept_as_often_as_it_was_heard_at_another_time():
+    times = [start + 0.15 * at for start in (0, 1.5, 1.5, 3.0, 3.1) for at in range(7)]
+    assert clean_transcript("高台へ急いで。" * 5, times).text == "高台へ急いで。" * 3
 
 
 def said(transcripts):
@@ -68,28 +78,102 @@ def test_cuda_that_cannot_be_used_fails_before_any_download(recording):
     assert "CUDA" in refusal("replay", recording, "--device", "cuda", env=env)
 
 
+def test_auto_takes_the_cpu_when_cuda_cannot_be_loaded(fast_engine, speech, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    assert "東北" in said(*cache.load_whisper(FAST, "auto", 1).transcribe([speech[:112000]]))
+
+
+def test_a_silent_hub_is_given_up(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        places = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE", "RADIOSEG_CACHE"), str(tmp_path))
+        env = os.environ | places | {"HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}"}
+        assert "timed out" in refusal(
+            "monitor",
+            "-",
+            "--rate",
+            8000,
+            "--recogniser",
+            FAST,
+            "--publish",
+            free_endpoint(),
+            env=env,
+        )
+
+
 def test_nothing_is_invented_for_music_or_noise(fast_engine):
     noise = np.random.default_rng(0).normal(0, 0.05, 96000).astype(np.float32)
     for heard in fast_engine.recogniser().transcribe([music(6), noise]):
         assert [(each.text, each.start, each.end) for each in heard] == [(None, 0, 6)]
 
 
-class Deaf:
-    """A runner that drops all but the start of a clip, until it is asked to listen closely."""
+def spoken(*phrases):
+    """With breaths between them that are too short to be pauses."""
+    parts, breath = [], np.zeros(4000)
+    for phrase in phrases:
+        samples = resample_poly(pyopenjtalk.tts(phrase, use_vanilla=True)[0], 1, 3) / 65536
+        loud = np.flatnonzero(abs(samples) > 0.005)
+        parts += [breath, samples[loud[0] : loud[-1]]]
+    return np.concatenate([*parts, breath]).astype(np.float32)
+
+
+@pytest.mark.parametrize("count", [2, 4, 6])
+def test_a_warning_is_written_as_often_as_it_was_said(fast_engine, count):
+    clip = spoken("川の水があふれました", *["すぐに逃げてください"] * count)
+    (heard,) = fast_engine.recogniser().transcribe([clip])
+    assert all(each.text for each in heard) and said(heard).count("逃げてください") == count
+
+
+class Looping:
+    """A runner that gets stuck on a word after the first seconds of a long clip."""
 
     tells_times = True
 
-    def __init__(self, runner, curable):
-        self.runner, self.curable = runner, curable
+    def __init__(self, runner, always):
+        self.runner, self.always = runner, always
 
     def hear(self, clips, closely):
-        length = None if closely and self.curable else 48000
-        return self.runner.hear([clip[:length] for clip in clips], True)
+        return [self.stuck(clip) for clip in clips]
+
+    def stuck(self, clip):
+        if len(clip) < 80000 and not self.always:
+            return self.runner.hear([clip], True)[0]
+        (draft,) = self.runner.hear([clip[:40000]], True)
+        loop = Draft(draft.tokens[-3:] * 30, draft.times[-3:] * 30, [0.0] * 90)
+        return Draft(*(a + b for a, b in zip(astuple(draft), astuple(loop), strict=True)))
+
+
+@pytest.mark.parametrize("always", [False, True])
+def test_the_words_before_a_loop_survive(fast_engine, always):
+    clip = spoken("川の水があふれました", "すぐに逃げてください", "車は使わないでください")
+    whisper = Whisper("looping", Looping(FittedRunner(cache.model_folder(FAST)), always))
+    (heard,) = whisper.transcribe([np.concatenate([clip, spoken("東京からお伝えしています")])])
+    assert "の水が" in said(heard) and len(said(heard)) < 70
+    assert always or "東京" in said(heard)
+
+
+class Deaf:
+    """A runner that drops all but the start of a recording, until it is asked to listen closely."""
+
+    tells_times = True
+
+    def __init__(self, runner, curable, start):
+        self.runner, self.curable, self.start = runner, curable, start
+
+    def hear(self, clips, closely):
+        if closely and self.curable:
+            return self.runner.hear(clips, True)
+        return [
+            self.runner.hear([clip[:48000]], True)[0]
+            if np.array_equal(clip[:16000], self.start[:16000])
+            else Draft([], [], [])
+            for clip in clips
+        ]
 
 
 @pytest.mark.parametrize("curable", [True, False])
 def test_dropped_speech_is_heard_again_or_reported(fast_engine, speech, curable):
-    whisper = Whisper("deaf", Deaf(FittedRunner(cache.model_folder(FAST)), curable))
+    whisper = Whisper("deaf", Deaf(FittedRunner(cache.model_folder(FAST)), curable, speech))
     (heard,) = whisper.transcribe([speech[:112000]])
     assert (len(said(heard)) > 30) == curable
     assert any(each.text is None and each.end > 6 for each in heard) != curable

@@ -30,10 +30,16 @@ _CONVERTED_FILES = ["config.json", "tokenizer.json", "model.bin", "vocabulary.*"
 
 def load_whisper(name: str | None, device: str, workers: int) -> Whisper:
     """Without a name it is the best model, or a lighter one if that cannot be had."""
+    if device == "auto":
+        try:
+            return load_whisper(name, "cuda", workers)
+        except RecogniserError as error:
+            log.info("using the CPU", reason=str(error))
+            return load_whisper(name, "cpu", workers)
     if device != "cpu":
-        from radioseg_stream.recognition.whisper.ctranslate import check_device
+        from radioseg_stream.recognition.whisper.ctranslate import require_gpu
 
-        check_device(device)
+        require_gpu()
     try:
         folder, name = model_folder(name or BEST, device), name or BEST
     except RecogniserError as error:

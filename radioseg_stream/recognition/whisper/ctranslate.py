@@ -33,8 +33,8 @@ _BLANK_FRAMES = 40
 _LONGEST_TEXT = 448  # tokens, of which CTranslate2 generates up to half
 
 
-def check_device(device: str) -> None:
-    if device == "cuda" and not ctranslate2.get_cuda_device_count():
+def require_gpu() -> None:
+    if not ctranslate2.get_cuda_device_count():
         raise RecogniserError("CUDA cannot be used: no NVIDIA GPU with a working driver was found")
 
 
@@ -42,8 +42,6 @@ class CTranslateRunner:
     tells_times = False
 
     def __init__(self, folder: Path, device: str, workers: int) -> None:
-        if device == "auto":
-            device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
         supported = ctranslate2.get_supported_compute_types(device)
         kind = next(each for each in _COMPUTE_TYPES[device] if each in supported)
         self._on_cpu = device == "cpu"
