@@ -93,6 +93,7 @@ class AlertEvent(_Envelope):
     text: str
     match: Literal["spelling", "sound"] | None = None  # release 0.1 did not say
     rule: str | None = None
+    relation: Literal["update"] | None = None  # if `text` is a change to an earlier report
     topic: str | None = None
     aired: str | None = None
     clip: str | None = None
@@ -116,6 +117,7 @@ class StationStatus:
     last_story: str | None = None
     recogniser: str | None = None
     on_air: str | None = None  # the start of the story that is open
+    last_heard: str | None = None  # when sound or words last came, in RFC 3339
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +129,8 @@ class HeartbeatEvent(_Envelope):
     stations: dict[str, StationStatus]
     journal_error: str | None = None
     topics: list[str] = field(default_factory=list)
-    faults: dict[str, str] = field(default_factory=dict)  # of addresses, and of the file of rules
+    faults: dict[str, str] = field(default_factory=dict)  # of addresses, settings and followers
+    undelivered: list[str] = field(default_factory=list)  # the latest messages that were given up
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,9 +4,11 @@ import difflib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from radioseg_stream.errors import RadiosegError
+
+MOST_WATCHED = 1000  # queries
 
 Format = Literal[
     "audio",
@@ -28,6 +30,15 @@ class Flag(str):
 
 class Validated(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @field_validator("*")
+    @classmethod
+    def _has_no_nul(cls, value: object) -> object:
+        """The system takes no path or address that has one."""
+        for each in value if isinstance(value, tuple) else (value,):
+            if isinstance(each, str | Path) and "\0" in str(each):
+                raise ValueError("it has a NUL character")
+        return value
 
     @classmethod
     def parse(cls, values: dict[str, Any], where: str = "") -> Self:
@@ -61,7 +72,7 @@ class Settings(Validated):
         default=None, description="A CSV file of your own words, readings and aliases."
     )
     watch: tuple[str, ...] = Field(
-        default=(), max_length=1000, description="Raise an alert on this word or query."
+        default=(), max_length=MOST_WATCHED, description="Raise an alert on this word or query."
     )
     pause: float = Field(
         default=0.5, ge=0.1, le=10, description="Seconds of silence that end a unit."

@@ -3,8 +3,8 @@
 import asyncio
 import threading
 from collections import deque
-from collections.abc import AsyncGenerator, Iterable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable, Iterable
+from contextlib import aclosing, suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -62,3 +62,9 @@ async def in_thread(
     finally:
         abandoned.set()
         room.release()
+
+
+async def in_background(work: Callable[[], T]) -> T:
+    """As `asyncio.to_thread`, for work that may hang, and must not keep the process from ending."""
+    async with aclosing(in_thread(work() for _ in range(1))) as batches:
+        return (await anext(batches))[0]

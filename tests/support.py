@@ -62,7 +62,7 @@ def only(kind, events):
 def radioseg(*arguments, status=0, **options):
     command = [*COMMAND, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
-    assert done.returncode == status, done.stderr
+    assert status in (done.returncode, None), done.stderr
     assert "Traceback" not in done.stderr
     return done
 

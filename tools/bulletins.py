@@ -8,6 +8,7 @@ from pathlib import Path
 from radioseg_stream import Engine, GapEvent, UnitEvent, replay, to_json
 from radioseg_stream.formats.labels import read_labels
 from radioseg_stream.formats.saved_events import read_events
+from radioseg_stream.stories.linker import Linker
 from radioseg_stream.stories.segmenter import Segmenter
 from radioseg_stream.stories.tracker import StoryTracker
 from radioseg_stream.stories.watch import Watcher
@@ -60,7 +61,7 @@ def load_set(folder, engine):
 def segment(bulletin, weights, patience):
     engine = bulletin.engine
     tracker = StoryTracker(engine.vocabulary, patience, weights)
-    segmenter = Segmenter(
-        engine.vocabulary, tracker, Watcher(engine.watch, ""), engine.settings.close_after
-    )
+    linker = Linker()
+    watcher = Watcher(engine.watch, "", engine.vocabulary, linker)
+    segmenter = Segmenter(engine.vocabulary, tracker, watcher, linker, engine.settings.close_after)
     return segmenter.feed_all(bulletin.units) + segmenter.flush()

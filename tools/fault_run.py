@@ -1,9 +1,11 @@
-"""Mixes faults at random: each event must reach a subscriber once, or be reported as missed.
+"""Mixes faults at random. Each event must reach a subscriber once, or be reported as missed, and
+each alert must reach each of five recipients once, or be reported as not delivered.
 
     python tools/fault_run.py [--events 1000000] [--faults 200] [--seed 0]
 
 A full disk is a limit on the size of the daemon's files. The clock is stepped inside the daemon.
 An event may be missed only if a fault could have destroyed it, and no story may be closed twice.
+A message may come twice only if its answer was dropped, or the daemon was killed just then.
 """
 
 import argparse
@@ -17,6 +19,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from contextlib import closing, suppress
@@ -24,6 +27,7 @@ from itertools import cycle
 from pathlib import Path
 
 import zmq
+from recipients import Recipients
 from running import RADIOSEG, free_endpoint, report
 
 from radioseg_stream.demo import BULLETIN
@@ -44,8 +48,8 @@ main()
 
 
 class Run:
-    def __init__(self, folder, seed):
-        self.folder, self.chance = folder, random.Random(seed)
+    def __init__(self, folder, seed, recipients):
+        self.folder, self.chance, self.recipients = folder, random.Random(seed), recipients
         self.endpoint, self.inbox = free_endpoint(), f"ipc://{folder}/inbox"
         self.journal, self.offset = folder / "state" / "journal", folder / "offset"
         lines = [to_phonemes(reading_of(line)) for line in BULLETIN.read_text().split()]
@@ -54,19 +58,35 @@ class Run:
         self.context.linger, self.context.sndhwm = 0, 50
         self.may_miss = 0  # events that faults may have destroyed
         self.offset.write_text("0")
+        self.write_rules()
         self.start()
         self.subscribe("0")
 
     def start(self, limit=resource.RLIM_INFINITY):
         options = ("monitor", self.inbox, "--publish", self.endpoint, "--journal", self.journal)
-        command = [sys.executable, "-c", STEPPED, self.offset, *options]
-        self.daemon = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        rules = ("--config", self.folder / "rules.toml")
+        command = [sys.executable, "-c", STEPPED, self.offset, *options, *rules]
+        self.daemon = subprocess.Popen(command, stderr=subprocess.PIPE)
+        threading.Thread(target=self.recipients.read_log, args=[self.daemon.stderr]).start()
         self.seq()
         self.limit(limit)
 
     def stop(self, number=signal.SIGKILL):
         self.daemon.send_signal(number)
         self.daemon.wait(60)
+        if number == signal.SIGKILL:
+            self.recipients.kills.append(time.monotonic())
+
+    def write_rules(self):
+        (self.folder / "rules.new").write_text(self.recipients.rules(), encoding="utf-8")
+        (self.folder / "rules.new").replace(self.folder / "rules.toml")
+
+    def warn(self):
+        """A sentence that no other is like, which the rule watches for."""
+        with self.context.socket(zmq.PUSH) as source:
+            source.linger = 5000
+            source.connect(self.inbox)
+            source.send_string(self.recipients.next_warning())
 
     def limit(self, size):
         resource.prlimit(self.daemon.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
@@ -89,12 +109,17 @@ class Run:
     def feed(self, count):
         """Each call is a new connection, and what the old one had queued is lost."""
         goal = self.seq() + count
+        self.warn()
         with self.context.socket(zmq.PUSH) as source:
             source.connect(self.inbox)
             while self.seq() < goal:
                 for _ in range(100):
                     if source.poll(200, zmq.POLLOUT):
                         source.send_string(next(self.messages))
+
+    def waiting(self):
+        with closing(sqlite3.connect(self.journal)) as db:
+            return db.execute("SELECT count(*) FROM messages WHERE state = 'waiting'").fetchone()[0]
 
     def last_received(self):
         with (self.folder / "received").open("r+b") as file:
@@ -137,6 +162,22 @@ class Run:
             self.feed(100)
         self.feed(100)
 
+    def change_receiver(self):
+        self.recipients.misbehave(self.chance)
+
+    def edit_rules(self):
+        self.recipients.edit(self.chance)
+        self.write_rules()
+
+    def read_from_outside(self):
+        inode = Path(f"{self.journal}-wal").stat().st_ino
+        with closing(sqlite3.connect(self.journal)) as db, suppress(sqlite3.DatabaseError):
+            db.execute("SELECT count(*) FROM events").fetchall()
+            if self.chance.random() < 0.3:
+                with closing(sqlite3.connect("")) as copy:
+                    db.backup(copy)
+        assert Path(f"{self.journal}-wal").stat().st_ino == inode, "a reader took the log away"
+
     def fill_disk(self):
         before = self.seq()
         self.limit(RESERVE)
@@ -168,6 +209,7 @@ class Run:
 FAULTS = {
     **{Run.kill: 5, Run.terminate: 2, Run.freeze_subscriber: 5, Run.restart_subscriber: 3},
     **{Run.step_clock: 2, Run.delete_folder: 1, Run.fill_disk: 3, Run.zero_page: 1},
+    **{Run.change_receiver: 8, Run.edit_rules: 4, Run.read_from_outside: 2},
 }
 
 
@@ -184,6 +226,8 @@ def verdict(run, last):
                 event["seq"] + 1 - expected
             )
             expected = event["seq"] + 1
+            if event["type"] == "alert":
+                run.recipients.alerted(event["text"])
             closed[event.get("id")] += event["type"] == "story"
             while row and row[0] <= event["seq"]:
                 counts["unlike_the_journal"] += json.loads(row[4]) != event
@@ -194,8 +238,8 @@ def verdict(run, last):
     return not wrong and expected > last and last - counts["journalled"] <= run.may_miss, counts
 
 
-def main(events, faults, seed, folder):
-    run, done = Run(folder, seed), Counter()
+def main(events, faults, seed, folder, recipients):
+    run, done = Run(folder, seed, recipients), Counter()
     try:
         for number in range(1, faults + 1):
             run.feed(max(100, number * events // faults - run.seq()))
@@ -203,6 +247,12 @@ def main(events, faults, seed, folder):
             fault(run)
             done[fault.__name__] += 1
         run.subscriber.send_signal(signal.SIGCONT)
+        recipients.mend()
+        run.write_rules()
+        run.terminate()
+        deadline = time.monotonic() + 180
+        while time.monotonic() < deadline and run.waiting():
+            time.sleep(1)
         last, deadline = run.seq(), time.monotonic() + 60 + events / 2000
         while run.last_received() < last and time.monotonic() < deadline:
             time.sleep(0.5)
@@ -212,8 +262,9 @@ def main(events, faults, seed, folder):
     run.subscriber.wait()
     run.last_received()
     passed, counts = verdict(run, last)
-    report("fault run", passed=passed, events=last, **counts, **done)
-    return passed
+    delivered, messages = recipients.verdict()
+    report("fault run", passed=passed and delivered, events=last, **counts, **messages, **done)
+    return passed and delivered
 
 
 if __name__ == "__main__":
@@ -221,5 +272,5 @@ if __name__ == "__main__":
     parser.add_argument("--events", type=int, default=1_000_000)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not main(**vars(parser.parse_args()), folder=Path(scratch)))
+    with tempfile.TemporaryDirectory() as scratch, Recipients().serving() as people:
+        sys.exit(not main(**vars(parser.parse_args()), folder=Path(scratch), recipients=people))

@@ -1,5 +1,6 @@
 """Gives the stories of a results folder their threads, in order of air time."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +23,7 @@ def link_results(folder: Path, vocabulary: Vocabulary) -> None:
     for file in files:
         table.add(replace(event, station=str(file)) for event in read_events(file, "utf-8"))
     rows = [row for file in files for row in table.results(str(file)).rows]
-    rows.sort(key=lambda row: air_time(table.event(row)) or 0)
+    rows.sort(key=lambda row: air_time(table.event(row)) or math.inf)
     for story in filter(None, map(table.story, rows)):
         event = threads.add(story.event, story.units)
         linked[event.id] = {"thread": event.thread, "relation": event.relation, "new": event.new}

@@ -10,8 +10,7 @@ from radioseg_stream.daemon.config import DaemonConfig, read_config
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import AlertEvent
 from radioseg_stream.notify.message import compose
-from radioseg_stream.notify.rules import label
-from radioseg_stream.notify.services import send
+from radioseg_stream.notify.sending import send
 
 
 def notify(
@@ -32,13 +31,13 @@ def notify(
             station="radioseg",
             start=0,
             end=0,
-            word=addressed[name].watch[0],
+            word=next(iter(addressed[name].watch), "fault"),
             text="これはテストです。 This is a test.",
             rule=name,
             aired=datetime.now().astimezone().isoformat(timespec="seconds"),
         )
-        for number, address in enumerate(addressed[name].notify, 1):
-            sent = send(address, *compose(alert, None))
-            failed |= not sent
-            print(f"{label(name, number, address)}: {'sent' if sent else 'failed'}")
+        for recipient in addressed[name].recipients(name):
+            outcome = send(recipient, *compose([alert], [alert.text], "", None))
+            failed |= outcome.kind != "sent"
+            print(f"{recipient.label}: {f'failed: {outcome.reason}' if outcome.reason else 'sent'}")
     raise Exit(int(failed))

@@ -1,5 +1,6 @@
 """radioseg replay"""
 
+import math
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -64,8 +65,7 @@ def replay(
         Replay(engine, f, reading, speed=speed, station=station_name(n), threads=threads)
         for f, n in names.items()
     ]
-    if all(each.aired for each in replays):
-        replays.sort(key=lambda each: each.aired.timestamp() if each.aired else 0)
+    replays.sort(key=lambda each: each.aired.timestamp() if each.aired else math.inf)
     exports.check([each.station for each in replays], [*names, settings.model, settings.words])
     if exports.clips and STDIN in inputs:
         raise RadiosegError("clips cannot be cut from standard input; save it to a file first")

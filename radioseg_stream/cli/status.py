@@ -1,6 +1,7 @@
 """radioseg status"""
 
 import asyncio
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -12,10 +13,21 @@ from radioseg_stream.events import to_json
 from radioseg_stream.outputs import terminal
 from radioseg_stream.plain import clock, one_line
 from radioseg_stream.settings import Access
+from radioseg_stream.times import shown
 from radioseg_stream.transport.connection import Connection
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
 
 _OPENING = 30  # characters
+_COLUMNS = (
+    "Station",
+    "State",
+    "Lag",
+    "Time",
+    "Last heard",
+    "Recogniser",
+    "Last story, or fault",
+    "On air",
+)
 
 
 def status(
@@ -39,23 +51,27 @@ def status(
                 each.state,
                 f"{each.lag:.1f} s",
                 clock(each.time),
+                _local(each.last_heard),
                 (each.recogniser or "").rpartition("/")[2],
                 each.error or each.last_story or "",
                 (each.on_air or "")[:_OPENING],
             )
             for name, each in state.stations.items()
         )
-        terminal.print_table(
-            ("Station", "State", "Lag", "Time", "Recogniser", "Last story, or fault", "On air"),
-            rows,
-        )
+        terminal.print_table(_COLUMNS, rows)
         if state.journal_error:
             print(f"The journal cannot be written: {state.journal_error}")
         for what, fault in state.faults.items():
             print(one_line(f"{what}: {fault}"))
+        for message in state.undelivered:
+            print(one_line(f"Not delivered: {message}"))
     if (
         state.journal_error
         or state.faults
         or any(each.state != "live" for each in state.stations.values())
     ):
         raise Exit(1)
+
+
+def _local(moment: str | None) -> str:
+    return shown(datetime.fromisoformat(moment).astimezone().isoformat()) if moment else "never"

@@ -4,10 +4,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from radioseg_stream.events import AlertEvent, BoundaryEvent, StoryEvent, UnitEvent
+from radioseg_stream.events import AlertEvent, BoundaryEvent, HeartbeatEvent, StoryEvent, UnitEvent
 from radioseg_stream.outputs.pages import line_data, story_data
 from radioseg_stream.store.clips import known_clip
-from radioseg_stream.store.pulse import read_pulse
 from radioseg_stream.store.results import EventTable
 from radioseg_stream.topics.spotting import words_of
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -16,8 +15,7 @@ _LINES, _STORIES, _ALERTS = 8, 3, 20
 _LONGEST_STORY = 2000  # units
 
 
-def now(journal: Path, vocabulary: Vocabulary) -> dict[str, Any]:
-    beat = read_pulse(journal)
+def now(journal: Path, vocabulary: Vocabulary, beat: HeartbeatEvent | None) -> dict[str, Any]:
     states = beat.stations if beat else {}
     with closing(EventTable.of_journal(journal)) as table:
         names = list(states) or table.stations()
@@ -31,6 +29,7 @@ def now(journal: Path, vocabulary: Vocabulary) -> dict[str, Any]:
     return {
         "running": beat is not None,
         "faults": faults | ({"journal": beat.journal_error} if beat and beat.journal_error else {}),
+        "undelivered": beat.undelivered if beat else [],
         "stations": stations,
         "alerts": [alert_data(each) for each in sorted(alerts, key=lambda a: -a.seq)[:_ALERTS]],
     }

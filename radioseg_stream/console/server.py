@@ -22,10 +22,14 @@ from radioseg_stream.console.guard import Guard
 from radioseg_stream.console.now import now
 from radioseg_stream.console.views import Asked, NotFoundError, Views
 from radioseg_stream.errors import RadiosegError, reason
+from radioseg_stream.events import HeartbeatEvent
 from radioseg_stream.outputs.pages import single_page
 from radioseg_stream.store.library import Library
+from radioseg_stream.store.pulse import read_pulse
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.transport.endpoints import split_address
+
+Pulse = Callable[[], HeartbeatEvent | None]
 
 _LOOKS = 4  # at the end of the journal in a second, however many pages are open
 
@@ -40,7 +44,7 @@ def _download(content: str | bytes, request: Request, suffix: str, kind: str) ->
     return Response(content, headers=headers, media_type=kind)
 
 
-def _application(library: Library, vocabulary: Vocabulary) -> Starlette:
+def _application(library: Library, vocabulary: Vocabulary, pulse: Pulse) -> Starlette:
     views = Views(library, vocabulary)
     page = single_page("console", library.path.name, {"live": library.is_journal})
 
@@ -57,7 +61,7 @@ def _application(library: Library, vocabulary: Vocabulary) -> Starlette:
     def latest(_: int) -> str:
         if not library.is_journal:
             raise NotFoundError("only a journal is live")
-        return json.dumps(now(library.path, vocabulary))
+        return json.dumps(now(library.path, vocabulary, pulse()))
 
     def live(_: Request) -> Response:
         return Response(latest(int(time.monotonic() * _LOOKS)), media_type="application/json")
@@ -96,7 +100,9 @@ def _application(library: Library, vocabulary: Vocabulary) -> Starlette:
 
 
 @contextmanager
-def serving(library: Library, vocabulary: Vocabulary, address: str) -> Iterator[None]:
+def serving(
+    library: Library, vocabulary: Vocabulary, address: str, pulse: Pulse | None = None
+) -> Iterator[None]:
     """From a thread of its own. `vocabulary` has the user's own words."""
     try:
         host, port = split_address(address)
@@ -106,7 +112,8 @@ def serving(library: Library, vocabulary: Vocabulary, address: str) -> Iterator[
     except (ValueError, OSError) as error:
         raise RadiosegError(f"cannot serve the console at {address}: {reason(error)}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    app = Guard(_application(library, vocabulary), password())
+    pulse = pulse or (lambda: read_pulse(library.path))
+    app = Guard(_application(library, vocabulary, pulse), password())
     config = uvicorn.Config(
         app,
         log_config=None,

@@ -1,5 +1,6 @@
 """The daemon's settings, as written in its TOML file."""
 
+import os
 import re
 import socket
 import tomllib
@@ -13,7 +14,7 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.files import default_journal
 from radioseg_stream.formats.text import read_text
 from radioseg_stream.notify.rules import Rule
-from radioseg_stream.settings import Access, Flag, Settings, Signal
+from radioseg_stream.settings import MOST_WATCHED, Access, Flag, Settings, Signal
 from radioseg_stream.sources.live.origins import origin_of
 from radioseg_stream.transport.endpoints import (
     DEFAULT_ENDPOINT,
@@ -43,6 +44,7 @@ class StationConfig(Signal):
     header_origins: Annotated[tuple[str, ...], Flag("--header-origin")] = Field(
         default=(), description="Send the headers to this origin too, as in https://cdn.example."
     )
+    dead_air: float | None = Field(default=None, ge=1)  # in place of the daemon's
 
     @property
     def kind(self) -> SourceKind:
@@ -134,6 +136,9 @@ class DaemonConfig(Access, Settings):
     def audio_stations(self) -> int:
         return sum(station.kind in ("url", "card", "pcm") for station in self.stations.values())
 
+    def dead_air_of(self, station: str) -> float:
+        return self.stations[station].dead_air or self.dead_air
+
     @property
     def clips_folder(self) -> Path | None:
         """A console has sound without being asked."""
@@ -141,9 +146,9 @@ class DaemonConfig(Access, Settings):
 
     @property
     def console_link(self) -> str | None:
-        if self.console_url or not self.journal:
+        if self.console_url or not self.console:
             return self.console_url
-        host, _, port = (self.console or DEFAULT_ADDRESS).rpartition(":")
+        host, _, port = self.console.rpartition(":")
         return f"http://{socket.gethostname() if host in ('0.0.0.0', '[::]') else host}:{port}"
 
     @field_validator("console")
@@ -164,6 +169,8 @@ class DaemonConfig(Access, Settings):
     def _parts_agree(self) -> Self:
         if self.console and not self.journal:
             raise ValueError("console: it shows the journal, so it needs one")
+        if len(self.watch) + sum(len(rule.watch) for rule in self.rules.values()) > MOST_WATCHED:
+            raise ValueError(f"watch and the rules are over the limit of {MOST_WATCHED:,} queries")
         for name, rule in self.rules.items():
             for station in set(rule.stations) - self.stations.keys():
                 raise ValueError(f"rules.{name}: there is no station {station}")
@@ -209,15 +216,17 @@ def read_config(path: Path) -> dict[str, Any]:
     """The file's values, with its relative paths taken from its own folder."""
     try:
         values = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise RadiosegError(f"{path} is not valid TOML: {error}") from None
 
     def anchored(value: object) -> object:
-        return path.parent / Path(value).expanduser() if value and isinstance(value, str) else value
+        if not (value and isinstance(value, str)) or "\0" in value:
+            return value
+        return path.parent / os.path.expanduser(value)  # noqa: PTH111 (Path's fails on ~words.csv)
 
     values |= {key: anchored(values[key]) for key in _PATH_KEYS if key in values}
     if isinstance(values.get("clients"), list):
         values["clients"] = [anchored(client) for client in values["clients"]]
-    if isinstance(folder := anchored(values.get("recogniser")), Path) and folder.is_dir():
+    if isinstance(folder := anchored(values.get("recogniser")), Path) and os.path.isdir(folder):  # noqa: PTH112
         values["recogniser"] = str(folder)
     return values

@@ -3,18 +3,20 @@
 import asyncio
 import threading
 from collections.abc import Coroutine, Mapping
-from contextlib import ExitStack, closing
+from contextlib import AsyncExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from radioseg_stream.daemon import recovery
+from radioseg_stream.daemon import recovery, upgrade
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.daemon.followers import Handler
 from radioseg_stream.daemon.indexing import kept_indexed
 from radioseg_stream.daemon.outbox import HEARTBEAT, Outbox
+from radioseg_stream.daemon.post import Post
 from radioseg_stream.daemon.rulebook import Origin, Rulebook
 from radioseg_stream.daemon.station import Station
+from radioseg_stream.daemon.watchman import Watchman
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, StoryEvent
 from radioseg_stream.japanese.reading import reading_of
@@ -24,15 +26,17 @@ from radioseg_stream.sources.live.cards import portaudio
 from radioseg_stream.store.clips import ClipStore
 from radioseg_stream.store.journal import Journal
 from radioseg_stream.store.library import Library
-from radioseg_stream.store.positions import Positions
 from radioseg_stream.store.pulse import write_pulse
 from radioseg_stream.stories.threads import Threads
+from radioseg_stream.threads import in_background
 from radioseg_stream.topics.vocabulary import load_vocabulary
 from radioseg_stream.transport.security import Server
 
 _MEMORY_RETENTION = 3600.0  # seconds of history without a journal
 _STEP_DOWN_WAIT = 8.0  # seconds that speech waits for the best recogniser before a lighter one
 _LAST_WORDS = 2.0  # seconds that followers get to catch up once the daemon is told to stop
+_LAST_ANSWER = 7.0  # seconds more, for a message that is on its way by then
+_FETCH_AGAIN = 600.0  # seconds
 
 
 async def monitor(
@@ -46,28 +50,32 @@ async def monitor(
     if any(station.kind == "card" for station in config.stations.values()):
         portaudio()
     rulebook, threads = Rulebook(config, origin, engine), Threads(engine.vocabulary)
-    with ExitStack() as stack:
+    async with AsyncExitStack() as stack:
         server = stack.enter_context(Server(config))
         journal = stack.enter_context(closing(Journal(config.journal or None)))
         folder = config.clips_folder
         clips = ClipStore(folder, config.clips_budget_mb * 1e6) if folder else None
         stations = [
-            Station(name, config, engine, server, clips, threads, rulebook.news_rules)
-            for name in config.stations
+            Station(name, config, engine, server, clips, threads) for name in config.stations
         ]
+        post = Post(engine.vocabulary, journal.messages, config)
         outbox = Outbox(
             server,
             config.publish,
             journal,
+            post,
             lambda: {s.name: s.status() for s in stations},
             engine.vocabulary.topics,
             rulebook.faults,
         )
         stack.enter_context(closing(outbox))
         stack.enter_context(closing(engine))
-        stack.enter_context(closing(rulebook))
-        positions = Positions(config.journal or None, journal.stream)
-        rulebook.staff(outbox, positions)
+        if positions := upgrade.positions_file(config):
+            upgrade.carry_over(positions, journal, config, post)
+            await outbox.send([])
+            positions.unlink()
+        post.start(lambda: outbox.send([]))
+        stack.push_async_callback(post.close, _LAST_ANSWER)
         if config.journal:
             await _open_to_readers(config.journal, config, engine, outbox, stack)
             await asyncio.to_thread(recovery.recall_threads, config.journal, threads)
@@ -79,20 +87,19 @@ async def monitor(
             metrics = serve_metrics(config.metrics, lambda: outbox.last_beat)
             outbox.follow("counting", stack.enter_context(metrics))
         if config.audio_stations:  # now, or the stations would start with a backlog
-            await _either(_warm_up(engine, config), stop.wait())
+            await _either(_warm_up(engine), stop.wait())
             if stop.is_set():
                 return
-        await outbox.send(await asyncio.to_thread(_resume, journal, stations, engine, threads))
+        await outbox.send(await outbox.on_disk(lambda: _resume(journal, stations, engine, threads)))
         log.info(
             "publishing", endpoint=config.publish, journal=str(config.journal), seq=journal.last_seq
         )
 
         async def unfinished(name: str) -> list[Event]:
-            vocabulary = engine.vocabulary
-            return await outbox.on_disk(
-                lambda: recovery.unfinished(journal, name, vocabulary, threads)
-            )
+            return await outbox.on_disk(lambda: recovery.unfinished(journal, name, engine, threads))
 
+        own = {name: config.dead_air_of(name) for name in config.stations}
+        watchman = Watchman(outbox, post, config.dead_air, own)
         retention = config.retention_days * 86400 if config.journal else _MEMORY_RETENTION
         async with asyncio.TaskGroup() as group:
             chores = (
@@ -100,14 +107,17 @@ async def monitor(
                 outbox.check(),
                 outbox.serve_history(),
                 outbox.tidy(retention),
-                rulebook.keep_current(outbox, positions),
+                rulebook.keep_current(post.enact),
+                watchman.run(stop),
                 _keep_pulse(config, outbox),
                 _stop_all(stop, stations),
                 _watch_for_a_crowd(engine, config, stations),
             )
             tasks = [group.create_task(chore) for chore in chores]
             await asyncio.gather(*(station.run(outbox.send, unfinished) for station in stations))
-            await _either(outbox.followed(), _after(stop, _LAST_WORDS), _stuck(rulebook))
+            if not stop.is_set():
+                await watchman.look()
+            await _either(_all(outbox.followed(), post.drained()), _after(stop, _LAST_WORDS))
             for task in tasks:
                 task.cancel()
     for station in stations:
@@ -116,7 +126,7 @@ async def monitor(
 
 
 async def _open_to_readers(
-    journal: Path, config: DaemonConfig, engine: Engine, outbox: Outbox, stack: ExitStack
+    journal: Path, config: DaemonConfig, engine: Engine, outbox: Outbox, stack: AsyncExitStack
 ) -> None:
     """Keep the search index current, and serve the console if it is wanted."""
     built_in = (
@@ -130,7 +140,10 @@ async def _open_to_readers(
     if config.console:
         from radioseg_stream.console.server import serving
 
-        stack.enter_context(serving(Library(journal, built_in), engine.vocabulary, config.console))
+        library = Library(journal, built_in)
+        stack.enter_context(
+            serving(library, engine.vocabulary, config.console, lambda: outbox.last_beat)
+        )
         log.info("serving the console", address=config.console_link)
 
 
@@ -140,11 +153,8 @@ async def _keep_pulse(config: DaemonConfig, outbox: Outbox) -> None:
         await asyncio.sleep(HEARTBEAT)
 
 
-async def _stuck(rulebook: Rulebook) -> None:
-    """A dead address must not keep a daemon whose input has ended. The next one carries on."""
-    while not rulebook.faults().keys() - {"settings"}:
-        await asyncio.sleep(HEARTBEAT)
-    await asyncio.sleep(_LAST_WORDS)
+async def _all(*works: Coroutine[Any, Any, object]) -> None:
+    await asyncio.gather(*works)
 
 
 async def _either(*works: Coroutine[Any, Any, object]) -> None:
@@ -163,26 +173,24 @@ async def _after(event: asyncio.Event, seconds: float) -> None:
     await asyncio.sleep(seconds)
 
 
-async def _warm_up(engine: Engine, config: DaemonConfig) -> None:
+async def _warm_up(engine: Engine) -> None:
     await asyncio.gather(engine.scheduler(), asyncio.to_thread(reading_of, "準備"))
-    if config.audio_stations > engine.workers:
-        await _allow_stepping_down(engine, config)
 
 
 async def _watch_for_a_crowd(engine: Engine, config: DaemonConfig, stations: list[Station]) -> None:
-    """A few stations need the lighter recogniser only on a slow machine, so it is fetched then."""
-    if 0 < config.audio_stations <= engine.workers:
-        while max(station.status().lag for station in stations) < _step_down_wait(config):
+    """The stations listen while the lighter recogniser is fetched. A few seldom need it at all."""
+    wait = _step_down_wait(config)
+    while config.audio_stations:
+        if config.audio_stations <= engine.workers and all(s.status().lag < wait for s in stations):
             await asyncio.sleep(1)
-        await _allow_stepping_down(engine, config)
-
-
-async def _allow_stepping_down(engine: Engine, config: DaemonConfig) -> None:
-    try:
-        if lighter := await asyncio.to_thread(engine.lighter_recogniser):
-            (await engine.scheduler()).step_down_to(lighter, _step_down_wait(config))
-    except RadiosegError as error:
-        log.warning("there is no lighter recogniser to step down to", error=str(error))
+            continue
+        try:
+            if lighter := await in_background(engine.lighter_recogniser):
+                (await engine.scheduler()).step_down_to(lighter, wait)
+            return
+        except RadiosegError as error:
+            log.warning("there is no lighter recogniser to step down to", error=str(error))
+            await asyncio.sleep(_FETCH_AGAIN)
 
 
 def _step_down_wait(config: DaemonConfig) -> float:
@@ -195,10 +203,11 @@ def _resume(
     events = [
         replace(event, station=name)
         for name in journal.stations()
-        for event in recovery.unfinished(journal, name, engine.vocabulary, threads)
+        for event in recovery.unfinished(journal, name, engine, threads)
     ]
     for station in stations:
         station.last_story = recovery.last_headline(journal, station.name)
+        station.last_heard = recovery.last_heard(journal, station.name)
         if gap := recovery.downtime(journal, station.name):
             station.time = gap.end
             events.append(replace(gap, station=station.name))

@@ -1,4 +1,4 @@
-"""Everything the daemon says: journalled events, heartbeats, and answers from history."""
+"""Everything the daemon says: journalled events and messages, heartbeats, and history."""
 
 import asyncio
 import json
@@ -11,6 +11,7 @@ from typing import TypeVar
 import zmq
 
 from radioseg_stream.daemon.followers import Follower, Handler
+from radioseg_stream.daemon.post import Post
 from radioseg_stream.events import Event, HeartbeatEvent, StationStatus, to_json
 from radioseg_stream.formats.text import json_object
 from radioseg_stream.logs import log
@@ -33,11 +34,12 @@ class Outbox:
         server: Server,
         endpoint: str,
         journal: Journal,
+        post: Post,
         statuses: Callable[[], dict[str, StationStatus]],
         topics: list[str],
         faults: Callable[[], dict[str, str]],
     ) -> None:
-        self._topics, self._faults = topics, faults
+        self._post, self._topics, self._faults = post, topics, faults
         self._journal, self._statuses = journal, statuses
         self._publisher = LivePublisher(server, endpoint)
         self._history = server.bind(
@@ -50,20 +52,13 @@ class Outbox:
         self._followers: list[Follower] = []
         self.last_beat = self.heartbeat()  # for other threads
 
-    def follow(self, name: str, handle: Handler, after: int | None = None) -> Follower:
-        """From now on, unless told otherwise."""
+    def follow(self, name: str, handle: Handler) -> None:
+        """From now on."""
 
         def read(after: int) -> list[tuple[int, str]]:
             return self._disk.submit(self._journal.after, after, _PAGE).result()
 
-        follower = Follower(name, handle, read, self.published if after is None else after)
-        follower.wake(self.published)
-        self._followers.append(follower)
-        return follower
-
-    def unfollow(self, follower: Follower) -> None:
-        follower.close()
-        self._followers.remove(follower)
+        self._followers.append(Follower(name, handle, read, self.published))
 
     async def followed(self) -> None:
         """Wait until every follower has had every event."""
@@ -76,9 +71,11 @@ class Outbox:
 
     async def send(self, events: Sequence[Event]) -> None:
         async with self._in_order:
-            for event in await self.on_disk(lambda: self._journal.append(events)):
+            rows = self._post.take(events)
+            for event in await self.on_disk(lambda: self._journal.append(events, rows)):
                 self.published = event.seq
                 self._publisher.send(event)
+            self._post.saved()
             for follower in self._followers:
                 follower.wake(self.published)
             if self._journal.error != self._error:
@@ -89,6 +86,7 @@ class Outbox:
                 self._error = error
 
     def heartbeat(self) -> HeartbeatEvent:
+        stuck = {each.name: fault for each in self._followers if (fault := each.fault)}
         return HeartbeatEvent(
             seq=self.published,
             wall_time=wall_time(time.time()),
@@ -96,7 +94,8 @@ class Outbox:
             stations=self._statuses(),
             journal_error=self._error,
             topics=self._topics,
-            faults=self._faults(),
+            faults=self._faults() | self._post.faults() | stuck,
+            undelivered=self._post.undelivered(),
         )
 
     async def beat(self) -> None:

@@ -4,10 +4,12 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from radioseg_stream import times
 from radioseg_stream.events import (
+    AlertEvent,
     BoundaryEvent,
     DeadAirEvent,
     Event,
@@ -16,41 +18,47 @@ from radioseg_stream.events import (
     UnitEvent,
     story_id,
 )
+from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.store.journal import Journal
 from radioseg_stream.store.results import EventTable
 from radioseg_stream.stories.features import WINDOW
+from radioseg_stream.stories.linker import Linker
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.stories.threads import MEMORY, Threads
+from radioseg_stream.stories.watch import Stretch, Watcher
 from radioseg_stream.topics.scorer import score
-from radioseg_stream.topics.vocabulary import Vocabulary
-from radioseg_stream.units import Unit
+from radioseg_stream.topics.spotting import unit_of
 
 _MOST_UNITS = 5000
 
 
-def unfinished(
-    journal: Journal, station: str, vocabulary: Vocabulary, threads: Threads
-) -> list[Event]:
-    """The events that end what a crash left open: a story, or dead air."""
+def unfinished(journal: Journal, station: str, engine: Engine, threads: Threads) -> list[Event]:
+    """The events that end what a crash left open: a story, with its last alerts, or dead air."""
     events: list[Event] = []
+    vocabulary = engine.vocabulary
     kept = (story.seq for story in journal.latest(station, "story"))
     closed = max([journal.last_closed(station, "story"), *kept])
     for boundary in journal.latest(station, "boundary", after=closed):
         assert isinstance(boundary, BoundaryEvent)
         # The story's first units were sent before the boundary was decided.
         later = journal.latest(station, "unit", _MOST_UNITS, after=boundary.seq)
-        summary, units = Summary(vocabulary, boundary.time), list[UnitEvent]()
-        last = None
+        decided = datetime.fromisoformat(boundary.wall_time or "").astimezone()
+        linker = Linker(threads, partial(_aired, decided, boundary.decided_at), station)
+        summary, last = Summary(vocabulary, boundary.time), None
+        watcher = Watcher(engine.watch, station, vocabulary, linker)
+        linker.feed([boundary])
         for unit in journal.latest(station, "unit", len(later) + 3 * WINDOW):
             if isinstance(unit, UnitEvent) and unit.start >= boundary.time:
-                heard = Unit(unit.start, unit.end, tuple(unit.phonemes.split()), unit.text)
+                heard = replace(unit_of(unit), phonemes=tuple(unit.phonemes.split()))
                 summary.add(last := score(heard, vocabulary, last=last))
-                units.append(unit)
+                watcher.feed(last, unit.topic)
+                linker.feed([unit])
+        for alert in journal.latest(station, "alert", _MOST_UNITS):
+            if isinstance(alert, AlertEvent):
+                watcher.note(alert)
         name = boundary.story or story_id(f"{journal.stream}/{boundary.seq}", boundary.time)
-        decided = datetime.fromisoformat(boundary.wall_time or "").astimezone()
-        aired = times.later(decided, boundary.time - boundary.decided_at)
-        story = replace(summary.event(summary.topic()), id=name, aired=aired)
-        events.append(threads.add(story, units))
+        story = replace(summary.event(summary.topic()), id=name)
+        events += linker.feed([*watcher.alerts(Stretch.of(story)), story])
     for silence in journal.latest(
         station, "dead_air", after=journal.last_closed(station, "dead_air")
     ):
@@ -84,6 +92,14 @@ def downtime(journal: Journal, station: str) -> GapEvent | None:
 def last_headline(journal: Journal, station: str) -> str | None:
     stories = (e for e in journal.latest(station, "story") if isinstance(e, StoryEvent))
     return next((story.headline for story in stories), None)
+
+
+def last_heard(journal: Journal, station: str) -> str | None:
+    return next((unit.wall_time for unit in journal.latest(station, "unit")), None)
+
+
+def _aired(known: datetime, at: float, moment: float) -> str | None:
+    return times.later(known, moment - at)
 
 
 def _reached(event: Event) -> float:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Container, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import replace
@@ -27,14 +27,18 @@ from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.pipeline.stream import Stream
+from radioseg_stream.recognition.scheduler import FAILED
 from radioseg_stream.sources.live.audio import CapturedAudio, PipedAudio
+from radioseg_stream.sources.live.clock import Arrivals
 from radioseg_stream.sources.live.messages import LiveUnits, socket_messages, stdin_messages
 from radioseg_stream.store.clips import MARGIN, ClipStore
+from radioseg_stream.store.journal import wall_time
 from radioseg_stream.stories.linker import Linker
 from radioseg_stream.stories.on_air import OnAir
 from radioseg_stream.stories.threads import Threads
 from radioseg_stream.times import later
 from radioseg_stream.transport.security import Server
+from radioseg_stream.units import DEAD_AIR_LEVEL, SAMPLE_RATE, Samples
 
 if TYPE_CHECKING:
     from radioseg_stream.audio.recent import RecentAudio
@@ -59,15 +63,16 @@ class Station:
         server: Server,
         clips: ClipStore | None,
         threads: Threads,
-        news_rules: Container[str | None],
     ) -> None:
         self.name = name
         self.time = 0.0
         self.last_story: str | None = None
+        self.last_heard: str | None = None
         self.failure: RadiosegError | None = None
         self._config, self._own = config, config.stations[name]
         self._engine, self._clips = engine, clips
-        self._threads, self._news_rules = threads, news_rules
+        self._threads = threads
+        self._arrivals = Arrivals()
         self._audio: RecentAudio | None = None
         self._on_air = OnAir()
         self._alert_clip: tuple[float, str] | None = None  # the last, and the start of its unit
@@ -77,6 +82,7 @@ class Station:
         self._state = "connecting"
         self._error: str | None = None
         self._recogniser: str | None = None  # that heard its last unit
+        self._deafness: str | None = None  # how the recogniser failed, unless it has worked since
         self._dead_air = self._stopping = False
         if self._own.kind == "socket":
             self._socket = server.bind(zmq.PULL, self._own.source, rcvhwm=200)
@@ -86,14 +92,17 @@ class Station:
         lag = stream.lag if stream else 0.0
         if state == "live":
             state = "dead_air" if self._dead_air else "lagging" if lag > _LAGGING else state
+        if state == "live" and self._deafness:
+            state = "deaf"
         return StationStatus(
             state=state,
             time=round(stream.received if stream else self.time, 3),
             lag=round(lag, 3),
-            error=self._error,
+            error=self._error or self._deafness,
             last_story=self.last_story,
             recogniser=self._recogniser,
             on_air=self._on_air.opening,
+            last_heard=self.last_heard,
         )
 
     def stop(self) -> None:
@@ -106,7 +115,7 @@ class Station:
         while not self._stopping:
             self._stream = stream = self._open()
             stream.origin, stream.station = uuid.uuid4().hex, self.name
-            stream.link = Linker(self._threads, self._aired, self._news_rules).feed
+            stream.linker = Linker(self._threads, self._aired, self.name)
             try:
                 async with aclosing(stream.events()) as batches:
                     async for events in batches:
@@ -131,7 +140,7 @@ class Station:
 
     def _open(self) -> Stream:
         own, config = self._own, self._config
-        live = Live(start=self.time, dead_air=config.dead_air, max_lag=config.max_lag)
+        live = Live(start=self.time, dead_air=config.dead_air_of(self.name), max_lag=config.max_lag)
         if own.kind in ("lines", "socket"):
             self._report(None)
             messages = (
@@ -141,7 +150,9 @@ class Station:
             )
             return Stream(
                 self._engine,
-                LiveUnits(config.pause, self.time, own.kind == "lines").items(messages),
+                LiveUnits(config.pause, self.time, own.kind == "lines", live.dead_air).items(
+                    messages
+                ),
                 live=live,
             )
         audio: PipedAudio | CapturedAudio
@@ -155,18 +166,26 @@ class Station:
                 headers=own.headers,
                 header_origins=own.header_origins,
             )
-        live = replace(live, can_wait=audio.is_ahead)
         if self._clips is not None:
             from radioseg_stream.audio.recent import RecentAudio
 
             self._audio = self._audio or RecentAudio()
-            live = replace(live, tap=self._audio.add)
+        live = replace(live, can_wait=audio.is_ahead, tap=self._tap)
         return Stream(self._engine, audio.items(), live=live)
 
+    def _tap(self, moment: float, samples: Samples) -> None:
+        self._arrivals.note(moment + len(samples) / SAMPLE_RATE, time.monotonic())
+        if samples.size and samples.std() > DEAD_AIR_LEVEL:
+            self.last_heard = wall_time(time.time())
+        if self._audio is not None:
+            self._audio.add(moment, samples)
+
     def _aired(self, moment: float) -> str | None:
-        """By the clock, on which the latest input is arriving now."""
-        received = self._stream.received if self._stream else self.time
-        return later(datetime.now().astimezone(), min(0, moment - received))
+        """Audio aired no later than it arrived. A sender's latest words are arriving now."""
+        ago = self._arrivals.ago(moment, time.monotonic())
+        if ago is None:
+            ago = (self._stream.received if self._stream else self.time) - moment
+        return later(datetime.now().astimezone(), -max(0, ago))
 
     def _report(self, error: str | None) -> None:
         if error is None and self._state != "live":
@@ -214,8 +233,10 @@ class Station:
                 self.last_story = event.headline
                 self._log.info("story", topic=event.topic, headline=event.headline)
             case UnitEvent():
-                self._recogniser = event.recogniser
+                self._recogniser, self._deafness = event.recogniser, None
+                self.last_heard = self.last_heard if event.recogniser else wall_time(time.time())
             case GapEvent():
+                self._deafness = event.reason if event.reason.startswith(FAILED) else self._deafness
                 self._log.warning("gap", start=event.start, end=event.end, reason=event.reason)
             case DeadAirEvent():
                 self._dead_air = event.end is None

@@ -24,21 +24,23 @@ _CAPTION_MARKS = re.compile(
 )
 _RUBY_SIZE = re.compile(r"\\fscy50\b")  # how broadcast captions draw a reading above a word
 _STILL_SHOWN = 0.25  # seconds; a line that comes back within this time never left the screen
+_ROLLING_BREAK = 5.0  # seconds for which rolling captions may be blank between cues
 
 
 def caption_cues(lines: Iterable[Line], name: object, piped: bool) -> Iterator[Cue]:
     shown: list[str] = []
-    start = end = 0.0
+    start, end, was_rolling = 0.0, 0.0, False
     for document in _documents(lines, name, piped):
         for cue_start, cue_end, rows in _parsed(document, name):
-            new = rows
-            if (
-                cue_start <= end + _STILL_SHOWN
-            ):  # rolling captions show each line two or three times
-                kept = max(n for n in range(len(rows) + 1) if n == 0 or rows[:n] == shown[-n:])
-                new = rows[kept:]
-                if new and not kept and shown and new[0].startswith(shown[-1]):
-                    new = [new[0].removeprefix(shown[-1]), *new[1:]]
+            # Rolling captions show each line two or three times.
+            kept = max(n for n in range(len(rows) + 1) if n == 0 or rows[:n] == shown[-n:])
+            new = rows[kept:]
+            if new and not kept and shown and new[0].startswith(shown[-1]):
+                new = [new[0].removeprefix(shown[-1]), *new[1:]]
+            # A line that comes back alone after a break has been said again.
+            if cue_start > end + (_ROLLING_BREAK if new or was_rolling else _STILL_SHOWN):
+                new = rows
+            was_rolling = bool(new) and new != rows
             shown, start, end = rows or shown, max(start, cue_start), cue_end
             if new:
                 yield Cue("".join(new), start, max(start, cue_end))

@@ -38,6 +38,7 @@ class Word(NamedTuple):
     spelling: str
     reading: str  # morae; empty for punctuation
     kind: Kind
+    lemma: str = ""  # of a verb or an adjective, unless it gives an order
 
 
 def clean(text: str) -> str:
@@ -70,7 +71,10 @@ def read(text: str) -> list[Word]:
         with _lock:
             nodes = pyopenjtalk.run_frontend(piece, use_vanilla=True)
         for node in nodes:
-            words.append(_word(node["string"], node["pron"], node["pos"], node["pos_group1"]))
+            lemma = "" if node["cform"].startswith("命令") else node["orig"]
+            words.append(
+                _word(node["string"], node["pron"], node["pos"], node["pos_group1"], lemma)
+            )
     return words
 
 
@@ -141,7 +145,7 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _word(spelling: str, pronunciation: str, part: str, group: str) -> Word:
+def _word(spelling: str, pronunciation: str, part: str, group: str, lemma: str) -> Word:
     kind = Kind.FUNCTION
     if part == "名詞" and group not in ("代名詞", "非自立", "特殊"):
         named = {"数": Kind.NUMBER, "接尾": Kind.SUFFIX, "固有名詞": Kind.NAME}
@@ -150,4 +154,5 @@ def _word(spelling: str, pronunciation: str, part: str, group: str) -> Word:
         kind = Kind.VERB
     elif part == "フィラー" and len(spelling) > 2:  # how Open JTalk tags words it does not know
         kind = Kind.NAME
-    return Word(unicodedata.normalize("NFKC", spelling), morae.from_kana(pronunciation), kind)
+    spelling, reading = unicodedata.normalize("NFKC", spelling), morae.from_kana(pronunciation)
+    return Word(spelling, reading, kind, lemma if part in ("動詞", "形容詞") else "")

@@ -1,35 +1,44 @@
 """A rule, as written in the daemon's file."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from radioseg_stream.settings import Validated
 
+if TYPE_CHECKING:
+    from radioseg_stream.notify.addresses import Recipient
+
 
 class Rule(Validated):
-    watch: tuple[str, ...] = Field(min_length=1)
+    watch: tuple[str, ...] = ()
     notify: tuple[str, ...] = Field(default=(), repr=False)
     stations: tuple[str, ...] = ()
     topics: tuple[str, ...] = ()
-    when: Literal["mention", "news"] = "mention"  # news: a thread's first report and its updates
+    when: Literal["mention", "news", "fault"] = "mention"
+
+    def recipients(self, name: str) -> list["Recipient"]:
+        """Each once. Raises ValueError for an address that cannot be used."""
+        found: list[Recipient] = []
+        for number, address in enumerate(self.notify, 1):
+            from radioseg_stream.notify.addresses import recipients_of
+
+            try:
+                found += recipients_of(address, f"{name}, address {number}")
+            except ValueError as error:
+                raise ValueError(f"address {number} is not usable: {error}") from None
+        return list(dict.fromkeys(found))
 
     @field_validator("watch", "notify", "stations", "topics", mode="before")
     @classmethod
     def _one_or_many(cls, value: object) -> object:
         return (value,) if isinstance(value, str) else value
 
-    @field_validator("notify")
-    @classmethod
-    def _usable(cls, addresses: tuple[str, ...]) -> tuple[str, ...]:
-        from radioseg_stream.notify.services import service_for
-
-        for number, address in enumerate(addresses, 1):
-            if service_for(address) is None:
-                raise ValueError(f"address {number} is not one that Apprise can use")
-        return tuple(dict.fromkeys(addresses))
-
-
-def label(rule: str, number: int, address: str) -> str:
-    """What stands for an address, which is a secret, in logs and in `status`."""
-    return f"{rule}, address {number} ({address.partition(':')[0]})"
+    @model_validator(mode="after")
+    def _can_fire(self) -> Self:
+        if self.when != "fault" and not self.watch:
+            raise ValueError('it needs a query to watch, unless it has when = "fault"')
+        if self.when == "fault" and (self.watch or self.topics or not self.notify):
+            raise ValueError("a rule for faults needs an address to notify, and no watch or topics")
+        self.recipients("")
+        return self

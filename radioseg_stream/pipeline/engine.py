@@ -9,6 +9,7 @@ from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.recognition.protocol import Recogniser, name_of
 from radioseg_stream.recognition.scheduler import Scheduler
 from radioseg_stream.settings import Settings
+from radioseg_stream.stories.linker import Linker
 from radioseg_stream.stories.paper_tracker import PaperTracker
 from radioseg_stream.stories.segmenter import Segmenter
 from radioseg_stream.stories.tracker import StoryTracker, Tracker
@@ -35,18 +36,18 @@ class Engine:
         self._loading = threading.Lock()
         self._scheduler: Scheduler | None = None
 
-    def segmenter(self, origin: str = "", station: str = "") -> Segmenter:
+    def segmenter(
+        self, origin: str = "", station: str = "", linker: Linker | None = None
+    ) -> Segmenter:
         tracker: Tracker
         if self.settings.method == "paper":
             tracker = PaperTracker(self.vocabulary)
         else:
             tracker = StoryTracker(self.vocabulary, self.settings.patience)
+        linker = linker or Linker()
+        watcher = Watcher(self.watch, station, self.vocabulary, linker)
         return Segmenter(
-            self.vocabulary,
-            tracker,
-            Watcher(self.watch, station),
-            self.settings.close_after,
-            origin,
+            self.vocabulary, tracker, watcher, linker, self.settings.close_after, origin
         )
 
     def recogniser(self) -> Recogniser:

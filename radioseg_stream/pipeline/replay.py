@@ -51,7 +51,9 @@ class Replay:
         aired = self.aired = (
             parse_time(options.aired, JAPAN) if options.aired else time_in_name(path.name)
         )
-        self.stream.link = Linker(threads, lambda time: later(aired, time) if aired else None).feed
+        self.stream.linker = Linker(
+            threads, lambda time: later(aired, time) if aired else None, self.station
+        )
 
     @property
     def share_done(self) -> float:

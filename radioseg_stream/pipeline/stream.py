@@ -11,6 +11,7 @@ from radioseg_stream.events import Event
 from radioseg_stream.pipeline.backlog import Backlog
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.pace import FlatOut, Live, OnAir, Pace
+from radioseg_stream.stories.linker import Linker
 from radioseg_stream.units import Loss, Mark, Outage, Samples, Skip, Tick, Unit
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Stream:
         # To be set before the source's first item:
         self.piped = False  # whether a recording may arrive slowly
         self.origin = self.station = ""  # see Segmenter
-        self.link: Callable[[list[Event]], list[Event]] = lambda events: events  # see Linker
+        self.linker: Linker | None = None
 
     @property
     def worked(self) -> float:
@@ -79,18 +80,16 @@ class Stream:
         reader = self.start()
         try:
             heard = await self._backlog.take()
-            segmenter = await asyncio.to_thread(self._engine.segmenter, self.origin, self.station)
-
-            def step(items: list[Unit | Mark]) -> list[Event]:
-                return self.link(segmenter.feed_all(items))
-
+            segmenter = await asyncio.to_thread(
+                self._engine.segmenter, self.origin, self.station, self.linker
+            )
             while heard:
-                events = await asyncio.to_thread(step, heard)
+                events = await asyncio.to_thread(segmenter.feed_all, heard)
                 self.processed = max(self.processed, segmenter.time)
                 if events:
                     yield events
                 heard = await self._backlog.take()
-            if events := await asyncio.to_thread(lambda: self.link(segmenter.flush())):
+            if events := await asyncio.to_thread(segmenter.flush):
                 yield events
             await reader
         finally:
@@ -152,6 +151,7 @@ class Stream:
             if isinstance(item, Unit | Tick | Loss):
                 reached = item.time if isinstance(item, Tick) else item.end
                 self.received = max(self.received, reached)
+            if isinstance(item, Unit | Mark):
                 self._backlog.put(item)
 
     def _give_up(self) -> None:

@@ -14,12 +14,14 @@ from typing import TypeVar
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.events import DeadAirEvent, Event, StoryEvent, to_json
 from radioseg_stream.logs import log
-from radioseg_stream.store import retention, tables
+from radioseg_stream.store import messages, retention, tables
 from radioseg_stream.store.journal_file import JournalFile
+from radioseg_stream.store.messages import Key, Message
 
 T = TypeVar("T")
 
 _MAX_UNWRITTEN = 20_000
+_LATELY = 86400.0  # seconds for which a message that failed is remembered
 
 
 def wall_time(moment: float) -> str:
@@ -38,6 +40,9 @@ class Journal:
         self._unwritten: deque[tables.Row] = deque(maxlen=_MAX_UNWRITTEN)
         self._closed: dict[str, int] = {}  # by type and station: the last event that closed one
         self._counted_to = time.monotonic()
+        self._waiting: dict[Key, Message] = {}
+        self._unwritten_rows: dict[Key, Message] = {}
+        self._mirrored: list[Message] | None = None  # what the reserve holds of those two
         try:
             self._file = JournalFile(path)
             self.stream, self.last_seq = self._file.identity()
@@ -49,6 +54,8 @@ class Journal:
                 with suppress(OSError):
                     reserve.write_events([])
                     reserve.write_mark(self.stream, self.last_seq, {}, sync=True)
+            self._first_seq = self.last_seq  # of this run
+            self.messages = self._recall_messages()  # as they stood when it was opened
         except (OSError, sqlite3.Error) as error:
             raise RadiosegError(f"cannot open the journal {path}: {reason(error)}") from error
         self.append([])
@@ -65,8 +72,8 @@ class Journal:
                     raise RadiosegError(f"{span} are lost to the journal: {self.error}") from None
                 log.warning(f"{span} are set aside until the next start", error=self.error)
 
-    def append(self, events: Sequence[Event]) -> list[Event]:
-        """Number and store the events. If storing fails, `error` says why."""
+    def append(self, events: Sequence[Event], notes: Sequence[Message] = ()) -> list[Event]:
+        """Number the events, and store them with those rows. If storing fails, `error` says why."""
         now = time.time()
         sent = wall_time(now)
         stamped = [
@@ -78,10 +85,12 @@ class Journal:
             if isinstance(event, StoryEvent | DeadAirEvent) and event.end is not None:
                 self._closed[f"{event.type}/{event.station}"] = event.seq
         rows: list[tables.Row] = [(e.seq, now, e.station, e.type, to_json(e)) for e in stamped]
+        for note in notes:
+            self._hold(note._replace(seq=self.last_seq))
         try:
             if not self._file.is_in_place():
                 self._rebuild("it was deleted or moved")
-            if rows or self._unwritten:
+            if rows or self._unwritten or self._unwritten_rows:
                 self._mended(lambda db: self._insert(db, rows))
         except (sqlite3.Error, OSError, RadiosegError) as error:
             self.error = reason(error)
@@ -89,6 +98,8 @@ class Journal:
         else:
             self.error = None
             self._unwritten.clear()
+            self._unwritten_rows.clear()
+        self._mirror()
         if stamped and self._file.reserve:
             try:
                 mark = (self.stream, self.last_seq, self._closed)
@@ -112,7 +123,10 @@ class Journal:
         try:
             ran = now - self._counted_to
             self._mended(lambda db: self._file.extend())
-            more = self._mended(lambda db: retention.expire(db, ran, self.last_seq, seconds))
+            more = self._mended(
+                lambda db: retention.expire(db, ran, seconds, self._first_seq, self.last_seq)
+            )
+            self._mended(messages.expire)
         except (sqlite3.Error, OSError, RadiosegError):
             return False  # a full disk, which `append` reports
         self._counted_to = now
@@ -133,8 +147,37 @@ class Journal:
         """The number of the last event that ended a story or dead air, even if it was not kept."""
         return self._closed.get(f"{kind}/{station}", 0)
 
+    def _recall_messages(self) -> list[Message]:
+        spare = (
+            [Message(*row) for row in self._file.reserve.messages()] if self._file.reserve else []
+        )
+        since, numbers = time.time() - _LATELY, [row.number for row in spare]
+        rows = {r.key: r for r in self._read(lambda db: messages.of_interest(db, since, numbers))}
+        for row in spare:
+            if rows.get(row.key, row).state == "waiting" or row.key not in rows:
+                rows[row.key] = row
+                self._hold(row)
+        self._waiting = {key: row for key, row in rows.items() if row.state == "waiting"}
+        return list(rows.values())
+
+    def _hold(self, row: Message) -> None:
+        self._unwritten_rows[row.key] = self._waiting[row.key] = row
+        if row.state != "waiting":
+            del self._waiting[row.key]
+
+    def _mirror(self) -> None:
+        rows = list((self._waiting | self._unwritten_rows).values())
+        if self._file.reserve and rows != self._mirrored:
+            try:
+                self._file.reserve.write_messages(rows, sync=self.error is not None)
+                self._mirrored = rows
+            except OSError:
+                self.error = self.error and f"{self.error}, and a crash would lose messages"
+
     def _insert(self, db: sqlite3.Connection, rows: list[tables.Row]) -> None:
         with db:
+            if self._unwritten_rows:
+                messages.write(db, self._unwritten_rows.values())
             db.executemany(
                 "INSERT OR IGNORE INTO events VALUES (?,?,?,?,?)", chain(self._unwritten, rows)
             )
@@ -158,6 +201,7 @@ class Journal:
 
     def _rebuild(self, why: str) -> None:
         kept = self._file.rebuild(self.stream, self.last_seq)
+        self._unwritten_rows, self._mirrored = self._waiting | self._unwritten_rows, None
         log.warning(
             f"the journal was made again from what could be read: {why}",
             old_file=kept and str(kept),

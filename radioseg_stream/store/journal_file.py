@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.logs import log
-from radioseg_stream.store import private, retention, tables
+from radioseg_stream.store import messages, private, retention, tables
 from radioseg_stream.store.reserve import Reserve
 
 _COMPANIONS = ("", "-wal", "-shm")
@@ -44,8 +44,8 @@ class JournalFile:
         return stream, last_seq
 
     def extend(self) -> None:
-        """Add what a journal of release 0.1 lacks. That release can still read it."""
-        self.db.executescript(f"{tables.EVENTS} {retention.TABLE};")
+        """Add what the journal of an earlier release lacks. That release can still read it."""
+        self.db.executescript(f"{tables.EVENTS} {retention.TABLE}; {messages.TABLE}")
 
     def is_in_place(self) -> bool:
         return self._inodes() == self._opened
@@ -73,6 +73,8 @@ class JournalFile:
                     with suppress(sqlite3.DatabaseError):
                         ages = self.db.execute("SELECT * FROM uptime")
                         new.executemany("INSERT INTO uptime VALUES (?,?)", ages)
+                    with suppress(sqlite3.DatabaseError):
+                        messages.write(new, self.db.execute("SELECT * FROM messages"))
             self.db.close()
             try:
                 kept = self._set_aside(path)

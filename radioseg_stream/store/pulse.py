@@ -1,4 +1,4 @@
-"""A daemon's last heartbeat, kept beside its journal for the console."""
+"""A daemon's last heartbeat, kept beside its journal for a console in another process."""
 
 import time
 from contextlib import suppress
@@ -8,6 +8,8 @@ from radioseg_stream.events import HeartbeatEvent, to_json
 from radioseg_stream.store import private, tables
 
 _FRESH = 5.0  # seconds
+_ROOM = 1 << 15  # bytes
+_LOOKS = 3  # since a reader may catch it half written
 
 
 def _path(journal: Path) -> Path:
@@ -15,14 +17,18 @@ def _path(journal: Path) -> Path:
 
 
 def write_pulse(journal: Path, beat: HeartbeatEvent) -> None:
-    with suppress(OSError):  # a full disk, which the heartbeat itself reports
-        private.replace(_path(journal), to_json(beat))
+    """Over the last one, which needs no room on a disk that has filled up."""
+    with suppress(OSError):
+        private.make_file(_path(journal))
+        with _path(journal).open("r+b", buffering=0) as file:
+            file.write(f"{to_json(beat)}\n".encode().ljust(_ROOM))
 
 
 def read_pulse(journal: Path) -> HeartbeatEvent | None:
     """None unless a daemon is running."""
-    with suppress(OSError, ValueError):
-        if abs(time.time() - _path(journal).stat().st_mtime) < _FRESH:
-            beat = tables.parse(_path(journal).read_text(encoding="utf-8"))
-            return beat if isinstance(beat, HeartbeatEvent) else None
+    with suppress(OSError):
+        for _ in range(_LOOKS * (abs(time.time() - _path(journal).stat().st_mtime) < _FRESH)):
+            line = _path(journal).read_bytes().partition(b"\n")[0].decode(errors="replace")
+            if isinstance(beat := tables.parse(line), HeartbeatEvent):
+                return beat
     return None

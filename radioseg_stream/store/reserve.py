@@ -1,8 +1,9 @@
 """The journal's `.seq` file: room that is allocated beforehand, to be written on a full disk.
 
-It has three parts. First the journal's identity and the last number given out, so that no number
-is used twice. Then what each station last closed, so that no story is closed twice. Last, the
-events that the journal had refused when the daemon stopped.
+It has four parts. First the journal's identity and the last number given out, so that no number
+is used twice. Then what each station last closed, so that no story is closed twice. Then the
+events that the journal had refused when the daemon stopped. Last, a second copy of the messages
+that wait, and the rows about messages that the journal has refused.
 """
 
 import json
@@ -16,7 +17,7 @@ from typing import Any
 from radioseg_stream.store import private
 
 _MARK = struct.Struct("<32sQ")
-_CLOSED_AT, _EVENTS_AT, _SIZE = _MARK.size, 1 << 16, 6 << 20  # bytes
+_CLOSED_AT, _EVENTS_AT, _MESSAGES_AT, _SIZE = _MARK.size, 1 << 16, 5 << 20, 6 << 20  # bytes
 
 
 class Reserve:
@@ -49,8 +50,16 @@ class Reserve:
             os.fsync(self._file.fileno())
 
     def write_events(self, rows: list[Any]) -> None:
-        self._write(_EVENTS_AT, _SIZE, rows)
+        self._write(_EVENTS_AT, _MESSAGES_AT, rows)
         os.fsync(self._file.fileno())
+
+    def messages(self) -> list[Any]:
+        return list(self._read(_MESSAGES_AT, _SIZE))
+
+    def write_messages(self, rows: list[Any], *, sync: bool) -> None:
+        self._write(_MESSAGES_AT, _SIZE, rows)
+        if sync:
+            os.fsync(self._file.fileno())
 
     def _read(self, start: int, end: int) -> Any:
         self._file.seek(start)

@@ -15,12 +15,17 @@ _SAMPLES = 2000  # about one an hour over 90 days
 _EARLIEST = 1.7e9  # Unix time before any release: the clock had not been set
 
 
-def expire(db: sqlite3.Connection, ran: float, last_seq: int, retention: float) -> bool:
-    """Count `ran` more seconds, and delete some of the oldest events. True if there may be more."""
+def expire(
+    db: sqlite3.Connection, ran: float, retention: float, first_seq: int, last_seq: int
+) -> bool:
+    """Count `ran` more seconds, and delete some of the oldest events. True if there may be more.
+
+    This daemon has sent the events after `first_seq`.
+    """
     with db:
         (uptime,) = db.execute("SELECT max(seconds) FROM uptime").fetchone()
         if uptime is None:
-            _date_by_their_own_clock(db)
+            _date_by_their_own_clock(db, first_seq)
         uptime = (uptime or 0) + ran
         db.execute("REPLACE INTO uptime VALUES (?, ?)", (uptime, last_seq))
         query = "SELECT seconds, seq FROM uptime WHERE seconds <= ? ORDER BY seconds DESC LIMIT 1"
@@ -34,10 +39,11 @@ def expire(db: sqlite3.Connection, ran: float, last_seq: int, retention: float) 
         )
 
 
-def _date_by_their_own_clock(db: sqlite3.Connection) -> None:
+def _date_by_their_own_clock(db: sqlite3.Connection, last: int) -> None:
     """For the events of release 0.1, which counted no uptime. None is older than one before it."""
     query = "SELECT seq, sent FROM events WHERE seq >= ? ORDER BY seq LIMIT 1"
-    newest = db.execute("SELECT seq, sent FROM events ORDER BY seq DESC LIMIT 1").fetchone()
+    latest_of = "SELECT seq, sent FROM events WHERE seq <= ? ORDER BY seq DESC LIMIT 1"
+    newest = db.execute(latest_of, (last,)).fetchone()
     if newest is None:
         return
     first, end, latest = db.execute(query, (0,)).fetchone()[0], min(newest[1], time.time()), 0.0

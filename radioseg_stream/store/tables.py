@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +30,14 @@ Row = tuple[int, float, str, str, str]
 
 
 def is_journal(path: Path) -> bool:
+    """SQLite is asked. Closing it as a plain file would cancel this process's locks on it."""
     try:
-        with path.open("rb") as file:
-            return path.is_file() and file.read(15) == b"SQLite format 3"
-    except OSError:
-        return False
+        if not path.is_file():
+            return False
+        with closing(connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as db:
+            return bool(db.execute("PRAGMA schema_version").fetchone()[0])
+    except (OSError, sqlite3.Error) as error:
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_CORRUPT
 
 
 def check_format(db: sqlite3.Connection, path: Path | None) -> None:

@@ -50,7 +50,7 @@ def _nouns(scored: ScoredUnit, vocabulary: Vocabulary) -> list[_Noun | None]:
             (reading, spelling, vocabulary.lexicon.number(reading), kind)
             if kind in _NOUNS and reading and not _NO_SUBJECT.match(spelling)
             else None
-            for spelling, reading, kind in scored.written
+            for spelling, reading, kind, _ in scored.written
         ]
     kinds, costs, spellings = vocabulary.kinds, vocabulary.costs, vocabulary.spellings
     # A short or very rare word decoded from morae is too often a piece of something else.

@@ -33,7 +33,7 @@ _FORMAL = re.compile(
     "可能性|結果|方向|姿勢|動き|取り組み|状況|状態|必要|影響|場合|際|前|後|あと|間|一部|ほう|方|罪|声|場所|分野|問題|中心|とき"
 )
 _KATAKANA = re.compile("[ァ-ヶ]")
-_AMOUNT_OF_TIME = re.compile(rf"(?:{_WHEN}|今年|ことし|去年|\d+年)+(?:に|から|まで|は)?、?")
+_AMOUNT_OF_TIME = re.compile(rf"(?>{_WHEN}|今年|ことし|去年|\d+年)+(?:に|から|まで|は)?、?")
 # What a phrase is worth: in itself, if it only says when or how, and more for the first keyword.
 _WORTH, _LITTLE_WORTH, _WORTH_OF_KEYWORD = 1.0, 0.1, 6.0
 _DEPTH, _CLAUSE_DEPTH = 0.85, 0.7  # what is left of that for each step away from the root

@@ -5,14 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from radioseg_stream.events import UnitEvent
-from radioseg_stream.japanese.morae import fold, from_phonemes
-from radioseg_stream.japanese.numbers import NUMBER, value_of
-from radioseg_stream.japanese.phrases import SENTENCE_END
+from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, clean
-from radioseg_stream.japanese.sentences import has_stop
+from radioseg_stream.stories.said import Sentence
 from radioseg_stream.topics.grams import gram_slots
 from radioseg_stream.topics.lexicon import UNKNOWN
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -24,29 +21,10 @@ _ELSEWHERE = 0.5  # what is left of the likeness of events in different towns
 
 _LEAD_WEIGHT = 3  # the first sentence says which event it is
 _UNKNOWN_IDF = 8.0  # of a word that the model's corpus lacks
-_LONGEST_SENTENCE = 200  # morae
 _MOST_TERMS = 400  # of each kind, so that a very long story costs no more to compare
 _PLACE = re.compile(r"([一-鿿]{2,3}?[都道府県])?([一-鿿ヶケ]{1,5}?[市町村区])(?![場民長議役])")
-_AMOUNT = re.compile(
-    f"({NUMBER.pattern})(?=[人円件棟度%]|パーセント|センチ|ミリ|メートル)", re.ASCII
-)
 
 Key = TypeVar("Key", str, int)
-
-
-class Sentence(NamedTuple):
-    text: str
-    pieces: tuple[str, ...]  # the morae of each of its units
-
-    @property
-    def morae(self) -> str:
-        return "".join(self.pieces)
-
-    @property
-    def amounts(self) -> set[str]:
-        return {
-            str(value_of(number).normalize()) for number in _AMOUNT.findall(self.text) if number
-        }
 
 
 @dataclass(frozen=True)
@@ -56,24 +34,12 @@ class Portrait:
     towns: frozenset[str]  # where its first sentence says that it happened
 
 
-def sentences_of(units: Sequence[UnitEvent]) -> list[Sentence]:
-    sentences, text, pieces = [], "", []
-    for unit in units:
-        pieces.append(from_phonemes(unit.phonemes.split()))
-        text, morae = text + (unit.text or ""), "".join(pieces)
-        ends = has_stop(text) or SENTENCE_END.search(fold(morae[-8:]))
-        if ends or len(morae) > _LONGEST_SENTENCE or unit is units[-1]:
-            sentences.append(Sentence(text, tuple(pieces)))
-            text, pieces = "", []
-    return sentences
-
-
 def portrait_of(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Portrait:
     words, runs = Counter[str](), Counter[int]()
     for number, sentence in enumerate(sentences):
         weight = 1 if number else _LEAD_WEIGHT
         words.update(_nouns(sentence, vocabulary) * weight)
-        runs.update(gram_slots(fold(sentence.morae)).tolist() * weight)
+        runs.update(gram_slots(sentence.wording.sound).tolist() * weight)
     known = map(vocabulary.lexicon.number, words)
     places = _PLACE.findall(clean(sentences[0].text)) if sentences else ()
     return Portrait(
@@ -86,8 +52,7 @@ def portrait_of(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Portra
 def _nouns(sentence: Sentence, vocabulary: Vocabulary) -> list[str]:
     """By their sound, so that a misspelling, or a station that sends phonemes, changes nothing."""
     if sentence.text:
-        words = vocabulary.reader.read(sentence.text)
-        return [fold(word.reading) for word in words if word.kind >= Kind.NOUN and word.reading]
+        return [fold(w.reading) for w in sentence.words if w.kind >= Kind.NOUN and w.reading]
     return [
         fold(morae[start:end])
         for morae in sentence.pieces

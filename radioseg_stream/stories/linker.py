@@ -1,61 +1,65 @@
 """Gives one stream's stories their air time and their thread."""
 
 from collections import deque
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from radioseg_stream.events import AlertEvent, Event, StoryEvent, UnitEvent
+from radioseg_stream.stories.said import Sentence, ends_sentence
 from radioseg_stream.stories.threads import Threads
 
-_MOST_UNITS = 2000  # of a story that are compared
-_HELD = 600.0  # seconds after which an alert is dropped if no story has held it
+_LATELY = 40  # units of a story on air that are looked at for news; it bounds the cost of each
+_LOOSE = 200  # units that are kept while no story is open
 
 
 class Linker:
-    """`aired` gives the time on air of a time in the stream.
-
-    An alert of one of the `news_rules` passes at once if its sentence is new. Otherwise it waits
-    for its story, and is dropped if that is a repeat.
-    """
+    """`aired` gives the time on air of a time in the stream."""
 
     def __init__(
         self,
-        threads: Threads | None,
-        aired: Callable[[float], str | None],
-        news_rules: Container[str | None] = (),
+        threads: Threads | None = None,
+        aired: Callable[[float], str | None] = lambda time: None,
+        station: str = "",
     ) -> None:
-        self._threads, self._aired, self._news_rules = threads, aired, news_rules
-        self._units: deque[UnitEvent] = deque(maxlen=_MOST_UNITS)
-        self._held: list[AlertEvent] = []
+        self._threads, self._aired, self._station = threads, aired, station
+        self._units: deque[UnitEvent] = deque()
+        self.opened: float | None = None  # when the story on air began
 
     def feed(self, events: Sequence[Event]) -> list[Event]:
         linked: list[Event] = []
         for event in events:
-            if isinstance(event, UnitEvent):
+            if event.type == "unit" and self._threads:
                 self._units.append(event)
+                if self.opened is None and len(self._units) > _LOOSE:
+                    self._units.popleft()
+            elif event.type == "boundary":
+                self.opened = event.time
             elif isinstance(event, AlertEvent | StoryEvent) and not event.aired:
                 event = replace(event, aired=self._aired(event.start))
-            if self._threads and isinstance(event, StoryEvent):
-                event = self._threads.add(event, self._between(event.start, event.end))
-                linked += self._close(event)
-            elif (
-                self._threads
-                and isinstance(event, AlertEvent)
-                and event.rule in self._news_rules
-                and self._threads.has_had(self._between(event.start, event.end))
-            ):
-                self._held = [a for a in (*self._held, event) if a.start > event.start - _HELD]
-                continue
+            if isinstance(event, StoryEvent):
+                if self._threads:
+                    units = self._between(event.start, event.end)
+                    event = self._threads.add(event, units, self._station)
+                while self._units and self._units[0].start < event.end:
+                    self._units.popleft()
+                self.opened = None
             linked.append(event)
         return linked
 
-    def _close(self, story: StoryEvent) -> list[AlertEvent]:
-        """Forget what the story held, and return those of its alerts that are now due."""
-        own = [alert for alert in self._held if story.start <= alert.start < story.end]
-        self._held = [alert for alert in self._held if alert.start >= story.end]
-        while self._units and self._units[0].start < story.end:
-            self._units.popleft()
-        return [] if story.relation == "repeat" else own
+    def news(
+        self, start: float, end: float, among: Collection[str], is_over: bool
+    ) -> tuple[list[Sentence], bool]:
+        """As `Threads.news_in`, for the units in this time."""
+        assert self._threads is not None
+        units = self._between(start, end)
+        if not is_over:
+            first = max(0, len(units) - (_LATELY if self.opened is not None else 1))
+            earliest = max(0, first - _LATELY)
+            while first > earliest and not ends_sentence(units[first - 1]):
+                first -= 1
+            units = units[first:]
+        aired = self._aired(units[0].start) if units else None
+        return self._threads.news_in(units, aired, self._station, among, is_over)
 
     def _between(self, start: float, end: float) -> list[UnitEvent]:
         return [unit for unit in self._units if start <= unit.start < end]

@@ -14,9 +14,10 @@ from radioseg_stream.events import (
     UnitEvent,
     story_id,
 )
+from radioseg_stream.stories.linker import Linker
 from radioseg_stream.stories.soundbites import Soundbites
 from radioseg_stream.stories.tracker import Tracker
-from radioseg_stream.stories.watch import Watcher
+from radioseg_stream.stories.watch import Stretch, Watcher
 from radioseg_stream.topics.scorer import ScoredUnit, score
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import UNCLEAR, Loss, Mark, Silence, Tick, Unit
@@ -37,11 +38,12 @@ class Segmenter:
         vocabulary: Vocabulary,
         tracker: Tracker,
         watcher: Watcher,
+        linker: Linker,
         close_after: float,
         origin: str = "",
     ) -> None:
         self._vocabulary, self._tracker, self._watcher = vocabulary, tracker, watcher
-        self._close_after = close_after
+        self._linker, self._close_after = linker, close_after
         self._last_speech: float | None = None  # while a story may be open
         self._grace = 0.0  # seconds since then that do not count towards closing it
         self._unbroken = False  # whether nothing but a pause has followed it
@@ -83,8 +85,7 @@ class Segmenter:
         self._last_speech = self._last = None
         self._soundbites.speech(math.inf, None)
         events = self._track() + self._followed(self._tracker.close(now))
-        self._watcher.forget(math.inf)
-        return events
+        return events + self._linker.feed(self._watcher.forget(math.inf))
 
     def _advance(self, time: float) -> list[Event]:
         self.time = max(self.time, time)
@@ -116,23 +117,25 @@ class Segmenter:
             if not self._origin:
                 self._checksum = zlib.crc32(scored.morae.encode(), self._checksum)
             assert isinstance(unit_event, UnitEvent)
-            self._watcher.feed(scored, unit_event.topic, self._vocabulary)
-            events += [unit_event, *self._followed(others, unit_event)]
+            self._watcher.feed(scored, unit_event.topic)
+            events += [*self._linker.feed([unit_event]), *self._followed(others, unit_event)]
         return events
 
     def _followed(self, events: list[Event], unit: UnitEvent | None = None) -> list[Event]:
         """The tracker's events with their ids, behind the alerts that are now due."""
-        watcher, alerts = self._watcher, list[Event]()
+        watcher, link = self._watcher, self._linker.feed
+        alerts, others = list[Event](), list[Event]()
         for event in events:
             if isinstance(event, StoryEvent):
-                alerts += watcher.alerts(event.start, event.end, event.topic, self._vocabulary)
-                watcher.forget(event.end)
+                alerts += link(watcher.alerts(Stretch.of(event)))
+                alerts += link(watcher.forget(event.end, event.start))
             elif isinstance(event, BoundaryEvent):
-                watcher.forget(event.time)
+                alerts += link(watcher.forget(event.time))
+            others += link([self._named(self._soundbites.widened(event))])
         if unit is not None and watcher.is_waiting:
             since, likely = (round(self._tracker.one_story_since(d), 3) for d in (_DOUBT, 0.5))
-            alerts += watcher.alerts(since, math.inf, unit.topic, self._vocabulary, likely)
-        return [*alerts, *(self._named(self._soundbites.widened(event)) for event in events)]
+            alerts += link(watcher.alerts(Stretch(since, math.inf, unit.topic, likely)))
+        return alerts + others
 
     def _named(self, event: Event) -> Event:
         if isinstance(event, BoundaryEvent):

@@ -1,20 +1,37 @@
-"""Raises an alert for each unit that makes a query true of its story."""
+"""Raises an alert for each unit that makes a query true of its story.
 
+A rule spares people what they have been told. In a story each of its queries fires once, and again
+only if the story runs on for long. Anywhere else it fires on every mention. A rule for news passes
+over sentences that have been said before, and fires on each that changes a report.
+"""
+
+import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple, Self
 
-from radioseg_stream.events import AlertEvent
-from radioseg_stream.japanese.matching import Match
+from radioseg_stream.events import AlertEvent, StoryEvent
+from radioseg_stream.japanese.matching import Hit, Match
+from radioseg_stream.japanese.phrases import SMALL_TALK
 from radioseg_stream.japanese.query import Keyword, Query
+from radioseg_stream.japanese.sentences import SENTENCE
+from radioseg_stream.stories.linker import Linker
+from radioseg_stream.stories.said import Sentence
 from radioseg_stream.topic_names import is_among
 from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.sense import Role
 from radioseg_stream.topics.spotting import passage_of, spot
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 _UNSETTLED = 60.0  # seconds for which a unit may yet turn out to belong to another story
+_AGAIN = 120.0  # seconds; coverage of a disaster is one story, in which much may change
+_CHATTER = 0.3  # the chance of talk above which a mention is told, even in what seems a story
+_TALK_LINGERS = 0.8  # the share of that chance which each unit leaves to the next
+_LONG_UNIT = 300  # characters, of which a rule quotes only the sentences that matter
 
 
 class Watch(NamedTuple):
@@ -22,6 +39,7 @@ class Watch(NamedTuple):
     rule: str | None = None
     stations: Sequence[str] = ()  # all, if empty
     topics: Sequence[str] = ()
+    only_news: bool = False
 
 
 class WatchList:
@@ -43,95 +61,164 @@ class WatchList:
 
 
 @dataclass
-class _Candidate:
-    """A unit that has a word of a query, which does not hold so far."""
+class _Mention:
+    """A unit that has a word of a query, and has raised no alert so far."""
 
     watch: Watch
-    scored: ScoredUnit
+    start: float
+    end: float
+    text: str
     topic: str | None
+    is_talk: bool
+    spared: AlertEvent | None = None  # its alert, which is held back if a story turns out to own it
+
+
+class Stretch(NamedTuple):
+    """The units that start in this time belong to one story, if to any."""
+
+    since: float
+    until: float  # infinite while it is on air
+    topic: str | None
+    likely: float  # when the story probably began, which may be sooner than is certain
+
+    @classmethod
+    def of(cls, story: StoryEvent) -> Self:
+        return cls(story.start, story.end, story.topic, story.start)
+
+
+_News = Callable[[Sequence[str]], tuple[list[Sentence], bool]]
 
 
 class Watcher:
     """For one stream."""
 
-    def __init__(self, watches: WatchList, station: str) -> None:
+    def __init__(
+        self, watches: WatchList, station: str, vocabulary: Vocabulary, linker: Linker
+    ) -> None:
         self._watches, self._station = watches, station
+        self._vocabulary, self._linker = vocabulary, linker
         self._said: dict[Keyword, list[tuple[float, Match]]] = defaultdict(list)  # by start of unit
-        self._candidates: list[_Candidate] = []
-        self._now = 0.0
-        self._fired: dict[str, float] = {}  # by rule: when it last did
+        self._mentions: list[_Mention] = []
+        self._now = self._talk = 0.0
+        self._told: dict[tuple[str | None, str], list[float]] = defaultdict(list)
 
     @property
     def is_waiting(self) -> bool:
-        return bool(self._candidates)
+        return bool(self._mentions or self._following())
 
-    def feed(self, scored: ScoredUnit, topic: str | None, vocabulary: Vocabulary) -> None:
-        signs, users = self._watches.signs, self._watches.users
+    def feed(self, scored: ScoredUnit, topic: str | None) -> None:
+        signs, users, unit = self._watches.signs, self._watches.users, scored.unit
         if not signs:
             return
-        self._now = round(scored.unit.start, 3)
-        passage = passage_of(scored.unit, vocabulary, scored.written)
-        plain, folded, touched = passage.plain, scored.folded, dict[int, Watch]()
+        self._now = round(unit.start, 3)
+        self._talk = max(_talk(scored), _TALK_LINGERS * self._talk)
+        is_talk = topic is None or self._talk > _CHATTER
+        passage = passage_of(unit, self._vocabulary, scored.written)
+        plain, folded, touched = passage.plain, scored.folded, dict[int, tuple[Watch, list[Hit]]]()
         for keyword in dict.fromkeys(
             k for spelled, sound, k in signs if spelled in plain or sound in folded
         ):
-            if hits := spot(keyword, scored.unit, passage, vocabulary):
+            if hits := spot(keyword, unit, passage, self._vocabulary):
                 match = max(hit.match for hit in hits)  # spelling, if any is
                 self._said[keyword].append((self._now, match))
-                touched |= {id(w): w for w in users.get(keyword, ()) if keyword in w.query.wanted}
-        self._candidates += [
-            _Candidate(watch, scored, topic)
-            for watch in touched.values()
-            if not watch.stations or self._station in watch.stations
-        ]
+                for watch in users.get(keyword, ()):
+                    if keyword in watch.query.wanted and self._is_ours(watch):
+                        touched.setdefault(id(watch), (watch, []))[1].extend(hits)
+        for watch, hits in touched.values():
+            text = unit.text or self._vocabulary.speller.spell(scored.morae, None)
+            if watch.rule and unit.text and len(text) > _LONG_UNIT:
+                text = _sentences_with(hits, passage.text)
+            end = round(unit.end, 3)
+            self._mentions.append(_Mention(watch, self._now, end, text, topic, is_talk))
 
-    def alerts(
-        self,
-        since: float,
-        until: float,
-        topic: str | None,
-        vocabulary: Vocabulary,
-        likely: float | None = None,
-    ) -> list[AlertEvent]:
-        """Given that one story, on that topic, holds the units that start in this time.
+    def note(self, alert: AlertEvent) -> AlertEvent:
+        """It has been raised."""
+        self._told[alert.rule, alert.word].append(alert.start)
+        return alert
 
-        A rule fires once in a story, which for that purpose starts at `likely`.
-        """
-        alerts, waiting = [], []
-        for each in self._candidates:
-            unit, (query, rule, _, topics) = each.scored.unit, each.watch
-            start, end, match = round(unit.start, 3), round(unit.end, 3), None
-            spent = self._fired.get(rule or "", -1) >= (since if likely is None else likely)
-            fits = not topics or is_among(topic or each.topic, topics)
-            if since <= start < until and fits and not spent:
-                match = self._match(query, since, start)
-            if match:
-                self._fired |= {rule: start} if rule else {}
-                text = unit.text or vocabulary.speller.spell(each.scored.morae, None)
-                alerts.append(
-                    AlertEvent(
-                        start=start,
-                        end=end,
-                        word=query.text,
-                        text=text,
-                        match=match,
-                        rule=rule,
-                        topic=topic or each.topic,
-                    )
-                )
-            elif start > self._now - _UNSETTLED:
+    def alerts(self, stretch: Stretch) -> list[AlertEvent]:
+        opened, is_over = self._linker.opened, stretch.until < math.inf
+        since = stretch.since if opened is None else max(stretch.since, opened)
+
+        @cache
+        def news(among: Sequence[str]) -> tuple[list[Sentence], bool]:
+            return self._linker.news(since, stretch.until, among, is_over)
+
+        alerts, waiting = [*self._changes(stretch, news)] if opened is not None else [], []
+        for each in self._mentions:
+            alert = self._alert(each, stretch, news)
+            if alert and alert.start in self._told[alert.rule, alert.word]:
+                continue
+            if alert and opened is not None and not each.is_talk and self._is_known(alert, stretch):
+                alert, each.spared = None, alert
+            if alert:
+                alerts.append(self.note(alert))
+            elif self._now - each.start < _UNSETTLED:
                 waiting.append(each)
-        self._candidates = waiting
-        return alerts
+        self._mentions = waiting
+        return sorted(alerts, key=lambda alert: alert.start)
 
-    def forget(self, before: float) -> None:
-        """What was said before this time belongs to no story that is yet to close."""
-        self._candidates = [
-            each for each in self._candidates if round(each.scored.unit.start, 3) >= before
+    def forget(self, before: float, story_start: float = math.inf) -> list[AlertEvent]:
+        """What was said before this time belongs to the story that has just closed, or to none.
+
+        Returns the alerts that were held back for the sake of a story that never came.
+        """
+        loose = [
+            m.spared for m in self._mentions if m.spared and m.start < min(before, story_start)
         ]
-        self._fired = {rule: time for rule, time in self._fired.items() if time >= before}
+        self._mentions = [each for each in self._mentions if each.start >= before]
+        self._talk = 0.0
+        for told in self._told.values():
+            told[:] = [time for time in told if time >= before]
         for said in self._said.values():
             del said[: bisect_left(said, (before,))]
+        return loose
+
+    def _is_ours(self, watch: Watch) -> bool:
+        return not watch.stations or self._station in watch.stations
+
+    def _is_known(self, alert: AlertEvent, stretch: Stretch) -> bool:
+        told = self._told[alert.rule, alert.word] if alert.rule else ()
+        return any(time >= stretch.likely and alert.start - time < _AGAIN for time in told)
+
+    def _alert(self, mention: _Mention, stretch: Stretch, news: _News) -> AlertEvent | None:
+        watch, start, topic = mention.watch, mention.start, stretch.topic or mention.topic
+        if not stretch.since <= start < stretch.until or not _fits(watch, topic):
+            return None
+        if not (match := self._match(watch.query, stretch.since, start)):
+            return None
+        alert = _raised(watch, start, mention.end, mention.text, match, topic)
+        if not watch.only_news:
+            return alert
+        new, is_update = news(watch.stations)
+        own = [each for each in new if each.start <= start and mention.end <= each.end]
+        return self._quoting(own, watch, match, topic, is_update) if own else None
+
+    def _following(self) -> list[Watch]:
+        """The rules for news that have a word in this story."""
+        users = (self._watches.users.get(k, ()) for k, said in self._said.items() if said)
+        return list({id(w): w for each in users for w in each if w.only_news}.values())
+
+    def _changes(self, stretch: Stretch, news: _News) -> Iterator[AlertEvent]:
+        for watch in self._following():
+            if self._is_ours(watch) and _fits(watch, stretch.topic):
+                match = self._first_match(watch.query, stretch)
+                new, is_update = news(watch.stations) if match else ([], False)
+                for start, own in groupby(new if is_update else (), lambda each: each.start):
+                    if match and start not in self._told[watch.rule, watch.query.text]:
+                        yield self.note(self._quoting([*own], watch, match, stretch.topic, True))
+
+    def _quoting(
+        self, own: list[Sentence], watch: Watch, match: Match, topic: str | None, is_update: bool
+    ) -> AlertEvent:
+        text = "".join(each.written(self._vocabulary) for each in own)
+        alert = _raised(watch, own[0].start, own[-1].end, text, match, topic)
+        return replace(alert, relation="update") if is_update else alert
+
+    def _first_match(self, query: Query, stretch: Stretch) -> Match | None:
+        times = (time for keyword in query.wanted for time, _ in self._said[keyword])
+        within = sorted(time for time in times if stretch.since <= time < stretch.until)
+        return next(filter(None, (self._match(query, stretch.since, t) for t in within)), None)
 
     def _match(self, query: Query, since: float, until: float) -> Match | None:
         said = {}
@@ -146,3 +233,28 @@ class Watcher:
             lambda k: k in said and (said[k][1] == "spelling" or k not in query.wanted)
         )
         return "spelling" if spelled and "spelling" in now else "sound"
+
+
+def _fits(watch: Watch, topic: str | None) -> bool:
+    return not watch.topics or is_among(topic, watch.topics)
+
+
+def _raised(
+    watch: Watch, start: float, end: float, text: str, match: Match, topic: str | None
+) -> AlertEvent:
+    word, rule = watch.query.text, watch.rule
+    return AlertEvent(
+        start=start, end=end, word=word, text=text, match=match, rule=rule, topic=topic
+    )
+
+
+def _talk(scored: ScoredUnit) -> float:
+    if scored.gist is None:
+        return float(SMALL_TALK.search(scored.folded) is not None)
+    return scored.gist.roles[Role.TALK] + scored.gist.roles[Role.ADVERT]
+
+
+def _sentences_with(hits: Sequence[Hit], text: str) -> str:
+    starts = [hit.start for hit in hits]
+    found = SENTENCE.finditer(text)
+    return "".join(each[0] for each in found if any(each.start() <= s < each.end() for s in starts))

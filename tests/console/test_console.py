@@ -3,8 +3,10 @@
 import base64
 import json
 import os
+import socket
 import urllib.error
 import urllib.request
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -148,6 +150,21 @@ def test_it_only_reads_and_only_what_it_knows(console, results, tmp_path):
         assert get(url + path)[0] == 404
     assert get(f"{url}api/day", "POST")[0] == 405
     assert get(url, Host="elsewhere.example")[0] == get(f"{url}api/moment?time=nan")[0] == 400
+
+
+@pytest.mark.parametrize(
+    "request_text",
+    [
+        "HTTP/1.0\r\nConnection: close",
+        "HTTP/1.1\r\nX-Forwarded-For: 192.0.2.1",
+        "HTTP/1.1\r\nUser-Agent: Mozilla/5.0\r\nAccept-Language: ja",
+    ],
+)
+def test_a_request_through_a_proxy_needs_a_password(console, results, request_text):
+    address = urlsplit(console(results))
+    with socket.create_connection((address.hostname, address.port)) as proxy:
+        proxy.sendall(f"GET / {request_text}\r\nHost: {address.netloc}\r\n\r\n".encode())
+        assert b" 403 " in proxy.recv(100)
 
 
 def test_any_other_address_needs_a_password(console, results):

@@ -96,6 +96,8 @@ async def test_a_playlist_of_mirrors_leads_to_a_shoutcast_server(tmp_path, text)
     data = mp3(tmp_path, 3)
 
     def answer(request):
+        if request.path == "/live" and "Mozilla" in request.headers["User-Agent"]:
+            return request.reply(b"<html>SHOUTcast Administrator</html>", kind="text/html")
         if request.path == "/live":
             return request.wfile.write(b"ICY 200 OK\r\nicy-name: A\r\n\r\n" + data)
         return request.reply(text.format(url=url).encode(), 404 if "dead" in request.path else 200)

@@ -113,3 +113,40 @@ async def test_a_mock_of_radiko_whose_token_runs_out(tmp_path, monkeypatch):
         heard, skips, reports = await listen("https://radiko.jp/#!/live/TBS", faults(2))
     assert len(tokens) >= 2 and "the server answered 403" in reports and not skips
     assert heard == pytest.approx(len({name for name in fetched if name in files}), abs=0.4)
+
+
+def master(*variants, media=""):
+    listed = "".join(f'#EXT-X-STREAM-INF:BANDWIDTH=64000,AUDIO="a"\n{each}\n' for each in variants)
+    return f"#EXTM3U\n{media}{listed}".encode()
+
+
+@pytest.mark.parametrize("dead", [None, playlist(["gone.ts"] * 3), playlist(names([0]))])
+async def test_a_backup_takes_over_from_a_dead_variant(tmp_path, dead):
+    files = segments(tmp_path, 3) | {"live": master("dead", "backup"), "dead": dead}
+    files["backup"] = playlist(names(range(3)), first=3 * (b"gone" in (dead or b"")), ended=True)
+    with http_server(serving(files)) as url:
+        heard, _, _ = await listen(f"{url}/live", lambda _, reports: "the source ended" in reports)
+    assert heard == pytest.approx(3, abs=0.3)
+
+
+async def test_the_default_sound_may_be_in_the_variants_themselves(tmp_path):
+    media = '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",NAME="main",DEFAULT=YES\n'
+    media += '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",NAME="en",LANGUAGE="en",URI="english"\n'
+    files = segments(tmp_path, 3) | {"live": master("s.m3u8", media=media)}
+    files["english"] = playlist(names([0]), ended=True)
+    with http_server(serving(files)) as url:
+        assert (await listen(f"{url}/live", faults(1)))[0] == pytest.approx(3, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("key", "fault"),
+    [
+        (None, "cannot get the stream's key: the server answered 404"),
+        (b"<html>", "the stream's key does not decrypt it"),
+        (b"another 16 bytes", "the stream's key does not decrypt it"),
+    ],
+)
+async def test_a_key_that_is_refused_or_wrong_is_named(tmp_path, key, fault):
+    files = segments(tmp_path, 3, hls_enc="1", hls_enc_key="0123456789abcdef", hls_enc_key_url="k")
+    with http_server(serving(files | {"k": key})) as url:
+        assert (await listen(f"{url}/s.m3u8", faults(1)))[2][0] == fault

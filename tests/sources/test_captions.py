@@ -44,6 +44,7 @@ ROLLING = [f"{before}\n{now}".strip() for before, now in zip(["", *HALVES], HALV
 FORMS = {
     "split": cues(HALVES),
     "rolling": cues(ROLLING),
+    "rolling with blanks": cues([*ROLLING, HALVES[-1]], length=3),
     "rolling WebVTT": "WEBVTT\n\n" + cues(ROLLING, mark="."),
     "overlapping": cues(LINES, length=9, step=7),
     "speakers": cues(f"（アナウンサー）{line}" for line in LINES),
@@ -74,3 +75,8 @@ def test_saved_events_are_analysed_again(bulletin, tmp_path):
 def test_a_replay_without_a_story_says_so(tmp_path):
     (tmp_path / "a.txt").write_text("こんばんは。", encoding="utf-8")
     assert "No story was found" in radioseg("replay", tmp_path / "a.txt").stderr
+
+
+def test_a_warning_that_is_shown_again_is_read_again(tmp_path):
+    (tmp_path / "a.srt").write_text(cues(["逃げてください。"] * 3, length=3), encoding="utf-8")
+    assert len(list(open_recording(tmp_path / "a.srt", InputOptions(), 0.5).items)) == 3

@@ -1,6 +1,6 @@
 import pytest
 
-from radioseg_stream.sources.live.clock import LiveClock
+from radioseg_stream.sources.live.clock import Arrivals, LiveClock
 
 
 def missing(arrivals):
@@ -25,3 +25,10 @@ def test_audio_that_never_came_is_counted_once():
 
 def test_audio_that_came_late_is_no_loss():
     assert missing((max(now, 108) if now >= 100 else now, 1) for now in range(600)) == 0
+
+
+def test_air_time_does_not_move_while_speech_waits_for_the_recogniser():
+    arrivals = Arrivals()
+    for second in range(1, 61):  # the last twenty are read late, and then the stream drops
+        arrivals.note(second, 1000 + second + 30 * (second > 40))
+    assert [arrivals.ago(moment, 1200) for moment in (10, 50)] == [190, 150]

@@ -11,11 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from radioseg_stream import GapEvent, RadiosegError
+from radioseg_stream import GapEvent, RadiosegError, to_json
+from radioseg_stream.daemon.followers import Follower
 from radioseg_stream.daemon.recovery import unfinished
 from radioseg_stream.store.journal import Journal
 from radioseg_stream.stories.threads import Threads
-from tests.support import QUAKE, segment, units_of
+from tests.support import QUAKE, segment, units_of, wait_for
 
 
 def gaps(count, reason="test"):
@@ -144,7 +145,7 @@ def test_on_a_full_disk_a_stop_loses_nothing_and_a_crash_closes_no_story_twice(e
     for folder, kept in (("live", 6), ("crashed", 4)):
         with closing(Journal(tmp_path / folder / "j")) as journal:
             assert (len(numbers(journal)), journal.last_seq) == (kept, 6)
-            assert unfinished(journal, "", engine.vocabulary, Threads(engine.vocabulary)) == []
+            assert unfinished(journal, "", engine, Threads(engine.vocabulary)) == []
 
 
 @pytest.mark.parametrize("page", [*range(12), -2, -1])
@@ -156,7 +157,7 @@ def test_any_zeroed_page_costs_only_its_own_events(engine, tmp_path, page):
         file.seek(page * 4096, 2 * (page < 0))
         file.write(bytes(4096))
     with closing(Journal(tmp_path / "j")) as journal:
-        assert unfinished(journal, "a", engine.vocabulary, Threads(engine.vocabulary)) == []
+        assert unfinished(journal, "a", engine, Threads(engine.vocabulary)) == []
         journal.expire(60)
         (added,) = journal.append(gaps(1))
         kept = numbers(journal)
@@ -173,9 +174,9 @@ def test_a_last_row_that_is_damaged_is_passed_over(engine, tmp_path):
             db.execute("UPDATE events SET json = CAST(x'7b22ff00' AS TEXT) WHERE seq = 4")
     with closing(Journal(tmp_path / "j")) as journal:
         assert numbers(journal) == [1, 2, 3]
-        assert unfinished(journal, "", engine.vocabulary, Threads(engine.vocabulary))[
-            0
-        ].text == "".join(QUAKE[:2])
+        assert unfinished(journal, "", engine, Threads(engine.vocabulary))[0].text == "".join(
+            QUAKE[:2]
+        )
 
 
 @pytest.mark.parametrize("crashed", [False, True])
@@ -194,3 +195,29 @@ def test_a_journal_in_a_folder_that_is_read_only(crashed, engine):
             f"print(EventTable.of_journal(pathlib.Path({str(folder / 'j')!r})).results('').rows)"
         )
         assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[5]"
+
+
+def test_a_journal_that_has_lain_unused_keeps_its_events(tmp_path, monkeypatch):
+    clocks = Clocks(monkeypatch)
+    with closing(Journal(tmp_path / "j")) as journal:  # it counts no uptime, as in release 0.1
+        journal.append(gaps(3))
+    clocks.wall += 365 * 86400
+    with closing(Journal(tmp_path / "j")) as journal:
+        journal.append(gaps(1))
+        journal.expire(90 * 86400)
+        assert numbers(journal) == [1, 2, 3, 4]
+
+
+def test_a_follower_outlives_an_error_in_reading():
+    failing, seen = [True], []
+
+    def read(after):
+        if failing:
+            raise sqlite3.OperationalError("disk I/O error")
+        return [(1, to_json(gaps(1)[0]))]
+
+    with closing(Follower("printing", seen.append, read, 0)) as follower:
+        follower.wake(1)
+        assert "disk I/O error" in wait_for(lambda: follower.fault)
+        failing.clear()
+        wait_for(lambda: seen and not follower.fault)

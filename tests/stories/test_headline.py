@@ -50,3 +50,8 @@ def test_a_story_that_opens_with_a_teaser_is_headed_by_its_lead(engine):
     teaser = ["続いては、事件の話題です。", "ほんの一瞬の出来事だったと言います。"]
     *_, story = only("story", segment(engine, units_of(BANK, teaser, FIRE)))
     assert story.text.startswith(teaser[1]) and "火事" in story.headline
+
+
+def test_a_long_list_of_days_gets_a_headline():
+    days = "".join(f"{day}日" for day in range(1, 32)) * 2
+    assert headline_of([f"市は、{days}便の運航を取りやめると発表しました。"]).endswith("発表")

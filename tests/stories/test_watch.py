@@ -1,9 +1,15 @@
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 
 from radioseg_stream import Engine, Settings
-from tests.support import BANK, QUAKE, only, segment, units_of
+from radioseg_stream.japanese.query import parse_query
+from radioseg_stream.japanese.reading import Kind, read
+from radioseg_stream.stories.linker import Linker
+from radioseg_stream.stories.threads import Threads
+from radioseg_stream.stories.watch import Watch
+from tests.support import BANK, FIRE, OPENING, QUAKE, ROOT, only, segment, units_of
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +62,34 @@ def test_a_query_is_about_one_story(query, count):
 def test_an_alias_counts(tmp_path):
     (tmp_path / "w.csv").write_text("word,same_as\n日銀,日本銀行\n", encoding="utf-8")
     assert len(alerts("日銀", BANK, words=tmp_path / "w.csv")) == 1
+
+
+def ruled(*airings, stations=(), only_news=True, query="地震"):
+    """The alerts of a rule in the last of some (station, stories)."""
+    engine = Engine(Settings())
+    watch = Watch(parse_query(query, engine.vocabulary.reader), "desk", stations, (), only_news)
+    engine.watch.replace([watch])
+    threads = Threads(engine.vocabulary)
+    for number, (station, *stories) in enumerate(airings):
+        segmenter = engine.segmenter(str(number), station, Linker(threads, station=station))
+        events = segmenter.feed_all(units_of(*stories)) + segmenter.flush()
+    return [alert.text for alert in only("alert", events)]
+
+
+def test_a_rule_for_news_has_every_change_and_nothing_of_the_next_story():
+    changed = [QUAKE[0].replace("五弱", "六強"), QUAKE[1], "沿岸には近づかないでください。"]
+    assert ruled(("a", QUAKE), ("a", changed, BANK)) == [changed[0], changed[2]]
+    assert ruled(("a", QUAKE), ("a", [OPENING[0]], FIRE, QUAKE, BANK)) == []
+
+
+def test_a_repeat_is_news_to_a_rule_that_did_not_hear_the_first_report():
+    assert ruled(("a", QUAKE), ("b", QUAKE)) == []
+    assert ruled(("a", QUAKE), ("b", QUAKE), stations=("b",)) == [QUAKE[0]]
+    assert ruled(("a", QUAKE), ("b", QUAKE), ("b", QUAKE), stations=("b",)) == []
+
+
+def test_a_story_that_runs_on_fires_again():
+    lines = (ROOT / "tests/stories/long_story.txt").read_text(encoding="utf-8").split()
+    word = Counter(w.spelling for w in read("".join(lines)) if w.kind >= Kind.NOUN).most_common(1)
+    assert len(ruled(("a", lines[:8]), only_news=False, query=word[0][0])) == 1
+    assert 1 < len(ruled(("a", lines), only_news=False, query=word[0][0])) < 4

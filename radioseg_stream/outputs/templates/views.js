@@ -63,6 +63,7 @@ function stationCard({ name, status, open, lines, stories }) {
   const state = status?.state ?? "stopped", onAir = status && open;
   return coloured(make("article.station", {},
     make("div.facts", {}, make("h2", {}, name), onAir && topicChip(open.topic), make(`span.state.${state}`, {}, say(state.replace("_", " ")))),
+    status && make("p.soft", {}, `${say("Last heard:")} ${status.last_heard ? dated(status.last_heard) : say("never")}`),
     status?.error && make("p.fault", {}, status.error),
     onAir ? japanese("h3", make("a", { href: momentLink(name, open.start) }, status.on_air || "…")) : make("h3.soft", {}, say("No story is on air")),
     japanese("div.words", lines.map((line) => make("div", {}, marked(line)))),
@@ -87,9 +88,10 @@ function lanes(stories, first, last, label) {
 
 const VIEWS = {
   async now() {
-    const { running, faults, stations, alerts } = await ask("now");
+    const { running, faults, undelivered, stations, alerts } = await ask("now");
     return [!running && make("p.fault", {}, say("The daemon is not running")),
       Object.entries(faults).map(([what, fault]) => make("p.fault", {}, `${what}: ${fault}`)),
+      undelivered.map((message) => make("p.fault", {}, `${say("Not delivered:")} ${message}`)),
       make("div.columns", {}, make("section", {}, make("h2", {}, say("Now")), make("div.stations", {}, stations.map(stationCard))),
         make("aside", {}, make("h2", {}, say("Alerts")), alerts.length ? alerts.map(alertCard) : make("p.soft", {}, say("No alerts yet"))))];
   },

@@ -8,6 +8,7 @@ const JAPANESE = {
   "Save the text": "テキストを保存", "Why this topic": "この分野の根拠", "New": "新しい内容",
   "first": "初報", "repeat": "再放送", "update": "続報", "Only the sound matched": "音のみ一致",
   "live": "受信中", "connecting": "接続中", "reconnecting": "再接続中", "lagging": "遅延", "dead air": "無音",
+  "deaf": "認識不能", "Last heard:": "最終受信:", "never": "なし", "Not delivered:": "未配信:",
   "ended": "終了", "stopped": "停止中", "No story is on air": "放送中のニュースはありません",
   "Still on air": "放送中です", "No alerts yet": "通知はまだありません", "No stories found": "ニュースが見つかりません",
   "The daemon is not running": "デーモンは停止しています", "No answer. Trying again…": "応答がありません。再接続しています…",

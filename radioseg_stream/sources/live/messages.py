@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import math
 import time
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
@@ -16,7 +17,7 @@ from radioseg_stream.formats.text import MAX_LINE, json_object
 from radioseg_stream.sources.live.timeline import Timeline
 from radioseg_stream.sources.recordings import STDIN, open_input
 from radioseg_stream.threads import in_thread
-from radioseg_stream.units import Loss, Mark, Tick, Unit
+from radioseg_stream.units import Loss, Mark, Silence, Tick, Unit
 
 _IDLE = 0.25  # seconds between looks at the clock while nothing comes
 _DELIVERY = 1.0  # seconds that a phoneme may be late before its absence counts as a pause
@@ -51,20 +52,25 @@ async def socket_messages(socket: zmq.asyncio.Socket) -> Messages:
 
 
 class LiveUnits:
-    """A bad message becomes a gap."""
+    """A bad message becomes a gap, and `dead_air` seconds without words are dead air."""
 
-    def __init__(self, pause: float, start: float, one_sender: bool = False) -> None:
-        self._pause, self._one_sender = pause, one_sender
+    def __init__(
+        self, pause: float, start: float, one_sender: bool = False, dead_air: float = math.inf
+    ) -> None:
+        self._pause, self._one_sender, self._dead_air = pause, one_sender, dead_air
         self._builder = UnitBuilder(pause, ordered=False)  # it groups single phonemes
         self._heard_at = time.monotonic()
         self._timeline = Timeline(start, self._heard_at)
+        self._spoke = self._heard_at, start  # when words last came, and their end
+        self._is_dead = False
         self._julius = False  # whether the sender is Julius, most of whose lines are its log
         self._singly = False  # whether the sender sends single phonemes
 
     async def items(self, messages: Messages) -> AsyncGenerator[Sequence[Unit | Mark], None]:
         async with aclosing(messages):
             async for batch in messages:
-                yield await asyncio.to_thread(self.feed, batch) if batch else self._idle()
+                items = await asyncio.to_thread(self.feed, batch) if batch else self._idle()
+                yield self._with_dead_air(items, time.monotonic())
         yield self.flush()
 
     def feed(self, messages: Sequence[str | ValueError]) -> list[Unit | Mark]:
@@ -83,6 +89,14 @@ class LiveUnits:
 
     def flush(self) -> list[Unit | Tick]:
         return self._timed(self._builder.flush()) + self._timeline.release()
+
+    def _with_dead_air(self, items: Sequence[Unit | Mark], now: float) -> list[Unit | Mark]:
+        (then, end), was_dead = self._spoke, self._is_dead
+        if units := [item for item in items if isinstance(item, Unit)]:
+            self._spoke, self._is_dead = (now, units[-1].end), False
+            return [Silence(end, end + now - then), *items] if was_dead else [*items]
+        self._is_dead = now - then >= self._dead_air
+        return [*items, Silence(end)] if self._is_dead and not was_dead else [*items]
 
     def _parse(self, line: str) -> list[Unit | Tick]:
         if not line:

@@ -27,12 +27,15 @@ _PLAYLIST = re.compile(rb"(\xef\xbb\xbf)?\s*(#|\[playlist\]|https?://)", re.IGNO
 _ENTRY = re.compile(r"^(?:File\d+\s*=\s*(\S+)|(\w+://\S+|[^\s#\[=]+))\s*$", re.I | re.M)
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _NOT_MODIFIED = 304
+_USER_AGENT = "radioseg-stream"  # SHOUTcast gives a browser its web page
 
 
 def listen(request: dict[str, Any]) -> Iterator[Samples | Skip]:
     session, url = open_session(request["source"], request["headers"], request["header_origins"])
     try:
-        found = _from_page(session, url) or _from_address(session, url, request, 0)
+        if (found := _from_page(session, url)) is None:
+            session.http.headers["User-Agent"] = _USER_AGENT
+            found = _from_address(session, url, request, 0)
         if isinstance(found, HLSStream):
             for stretch in hls.stretches(found, request):
                 yield from [stretch] if isinstance(stretch, Skip) else _decoded(stretch, request)
@@ -95,7 +98,8 @@ def _from_address(
             raise RadiosegError("the playlist is over the limit of 8 MiB")
     text = body.decode("utf-8-sig", "replace")
     if "#EXT-X-" in text:
-        return HLSStream(session, hls.media_url(parse_m3u8(text, response.url), url))
+        variants = hls.media_urls(parse_m3u8(text, response.url)) or [url]
+        return HLSStream(session, hls.take_turn(variants, request))
     failure: Exception = RadiosegError("the playlist names no stream")
     for entry in _ENTRY.findall(text)[:_MOST_ENTRIES] if depth < _DEEPEST else ():
         try:

@@ -12,7 +12,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from streamlink.session import Streamlink
 
-from radioseg_stream.errors import RadiosegError
+from radioseg_stream.errors import RadiosegError, causes, network_fault
 from radioseg_stream.sources.live.origins import origin_of
 
 _TIMEOUT = 10.0  # seconds, for a connection and for each read
@@ -68,12 +68,8 @@ def open_session(
     return session, url
 
 
-def _causes(error: BaseException | None) -> list[BaseException]:
-    return [] if error is None else [error, *_causes(error.__cause__ or error.__context__)]
-
-
 def status_of(error: BaseException) -> int | None:
-    refusals = (each.response for each in _causes(error) if isinstance(each, requests.HTTPError))
+    refusals = (each.response for each in causes(error) if isinstance(each, requests.HTTPError))
     return next((each.status_code for each in refusals if each is not None), None)
 
 
@@ -81,15 +77,11 @@ def explain(error: BaseException) -> str:
     """The libraries' own messages quote addresses, which may hold secrets."""
     if status := status_of(error):
         return f"the server answered {status}"
-    for cause in reversed(_causes(error)):
+    for cause in reversed(causes(error)):
         if isinstance(cause, RadiosegError):
             return str(cause)
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            return f"the server's certificate is not trusted (code {cause.verify_code})"
         if _DOWNGRADE.match(str(cause)):
             return "the stream leads to an address that is less secure; give that address itself"
         if isinstance(cause, TimeoutError):
             return "the source stalled"
-        if isinstance(cause, OSError) and cause.strerror:
-            return f"cannot reach the server: {cause.strerror}"
-    return f"the stream failed with {type(error).__name__}"
+    return network_fault(error) or f"the stream failed with {type(error).__name__}"
