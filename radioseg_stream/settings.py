@@ -48,7 +48,7 @@ class Validated(BaseModel):
         except ValidationError as error:
             problems = []
             for problem in error.errors():
-                key = ".".join(map(str, problem["loc"]))
+                key = ".".join(str(part).partition("://")[0] for part in problem["loc"])
                 message = problem["msg"].removeprefix("Value error, ")
                 if problem["type"] == "extra_forbidden":
                     near = difflib.get_close_matches(str(problem["loc"][-1]), _keys(), 1)

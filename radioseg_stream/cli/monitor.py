@@ -1,6 +1,7 @@
 """radioseg monitor"""
 
 import asyncio
+import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -56,6 +57,8 @@ def monitor(
         return DaemonConfig.parse(values, f"{config}: " if config else "")
 
     settings, stop = read(), asyncio.Event()
+    if hasattr(signal, "SIGHUP") and not sys.stderr.isatty():  # sent to reload, which needs none
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     followers = {"printing": _print} if json else {}
     run(daemon.monitor(settings, Engine(settings), stop, followers, Origin(config, read)), stop.set)
 

@@ -60,10 +60,11 @@ class Guard:
 
 
 def _is_forwarded(headers: Headers, version: str) -> bool:
-    """By default nginx adds no header. But it speaks HTTP/1.0, or drops a browser's keep-alive."""
+    """By default nginx adds no header. But it speaks HTTP/1.0, or rewrites Connection."""
     is_browser = "Mozilla" in headers.get("user-agent", "") and "accept-language" in headers
     return (
         any(name.startswith(_FROM_A_PROXY) for name in headers)
         or version == "1.0"
+        or (headers.items()[1:2] == [("connection", "close")] and "accept" in headers)
         or (is_browser and "keep-alive" not in headers.get("connection", "").lower())
     )

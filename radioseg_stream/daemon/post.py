@@ -33,6 +33,9 @@ if TYPE_CHECKING:
 
 _POLL = 0.02  # seconds between looks at couriers that are waited for
 _SHOWN = 20  # undelivered messages in a heartbeat
+_HOLDS_UP, _AT_ONCE = 6.0, 4  # seconds that the next message waits for an answer; how many may pass
+_LONGEST_TRY = 120.0  # seconds, however slowly an answer trickles in
+_TAKEN_OUT = "its address was taken out of the rules"
 
 
 @dataclass
@@ -41,6 +44,7 @@ class _Route:
     courier: Courier = field(default_factory=Courier)
     woken: asyncio.Event = field(default_factory=asyncio.Event)
     task: asyncio.Task[None] | None = None
+    was_failing: bool = False
 
 
 class Post:
@@ -59,6 +63,7 @@ class Post:
         self._changed: dict[Key, Message] = {}
         self._unsaved: set[int] = set()
         self._routes: dict[str, _Route] = {}
+        self._on_the_way: dict[Key, asyncio.Task[None]] = {}
         self._save: Callable[[], Awaitable[None]] | None = None
         self._is_closing = False
         self.given_up: dict[str, str] = {}  # by label, since it was last emptied
@@ -77,11 +82,11 @@ class Post:
             if key not in self._routes:
                 route = self._routes[key] = _Route(recipient)
                 for row in (row for row in self._all() if row.recipient == key):
-                    route.courier.last_failure = row.reason
+                    route.courier.last_failure = row.reason * (row.reason != _TAKEN_OUT)
                     self._queue(row)
             self._routes[key].recipient = recipient
-        for row in list(self._all()):
-            self._readdress(row)
+        for number in list(self._rows):
+            self._readdress(number)
         self._staff()
 
     def start(self, save: Callable[[], Awaitable[None]]) -> None:
@@ -119,6 +124,9 @@ class Post:
             message = message._replace(number=self._last_number)
         for each in recipients:
             row = message._replace(recipient=each.key, person=each.person, label=each.label)
+            row = row._replace(
+                rivals=" ".join(n for n in self._alike(row) if n != self.rule_of(row))
+            )
             self._note(row)
             self._queue(row, due)
         return message.number
@@ -146,7 +154,7 @@ class Post:
             for parcel in route.courier.parcels.values():
                 parcel.due = parcel.due if parcel.message.doubts else 0.0
             route.woken.set()
-        while any(
+        while self._on_the_way or any(
             p.is_new or not r.courier.fault for r in routes for p in r.courier.parcels.values()
         ):
             await asyncio.sleep(_POLL)
@@ -155,10 +163,12 @@ class Post:
         """A message that is on its way is waited for, or the next daemon would send it again."""
         self._is_closing = True
         self.saved()
-        if tasks := [route.task for route in self._routes.values() if route.task]:
-            _, late = await asyncio.wait(tasks, timeout=patience)
-            for task in late:
-                task.cancel()
+        if attempts := self._on_the_way.values():
+            await asyncio.wait(attempts, timeout=patience)
+        for task in (*attempts, *(route.task for route in self._routes.values() if route.task)):
+            task.cancel()
+        if self._save:
+            await self._save()
 
     def _all(self) -> Iterable[Message]:
         return (row for rows in self._rows.values() for row in rows.values())
@@ -185,67 +195,95 @@ class Post:
 
     def rule_of(self, row: Message) -> str | None:
         """Its rule, which may have been renamed."""
+        if row.rule in self._recipients:
+            return row.rule
+        return next((name for name in self._alike(row) if name not in row.rivals.split()), None)
 
-        def fitness(name: str) -> tuple[bool, bool, bool]:
+    def _alike(self, row: Message) -> list[str]:
+        """The rules that have its recipient or its query, those with both first."""
+
+        def likeness(name: str) -> int:
             rule, keys = self._config.rules[name], (each.key for each in self._recipients[name])
             is_about = (
                 rule.when == "fault" if row.fault else row.about in map(str.strip, rule.watch)
             )
-            return name == row.rule, row.recipient in keys, is_about
+            return is_about + (row.recipient in keys)
 
-        best = max(self._recipients, key=fitness, default=None)
-        return best if best and any(fitness(best)) else None
+        return sorted(filter(likeness, self._recipients), key=likeness, reverse=True)
 
-    def _readdress(self, row: Message) -> None:
-        recipients = self._recipients.get(self.rule_of(row) or "", [])
-        if not _matters(row) or any(each.key == row.recipient for each in recipients):
-            return
-        rows = self._rows[row.number]
-        served = {other.person for other in rows.values() if other.state == "sent"} - {""}
-        heirs = [each for each in recipients if each.key not in rows and each.person not in served]
-        heirs = [each for each in heirs if each.person == row.person != ""] or heirs
-        if route := self._routes.get(row.recipient):
-            route.courier.parcels.pop(row.number, None)
-        if heirs:
-            self._note(row._replace(state="readdressed"))
-            due = next((d.due for d, number in self._numbers.items() if number == row.number), 0.0)
-            self.post(row._replace(state="waiting", doubts=0, reason=""), heirs, due)
-        elif row.state == "waiting":
-            self._note(
-                row._replace(state="failed", reason="its address was taken out of the rules")
+    def _readdress(self, number: int) -> None:
+        """Rows whose recipients are gone pass to those of their rule who have no row."""
+        rows = dict(self._rows.get(number, {}))
+        if any(row.key in self._on_the_way for row in rows.values()):
+            return  # it is done when that has ended
+        served = {row.person for row in rows.values() if row.state == "sent"} - {""}
+        due = next((draft.due for draft, n in self._numbers.items() if n == number), 0.0)
+        for row in filter(_matters, rows.values()):
+            recipients = self._recipients.get(self.rule_of(row) or "", [])
+            heirs = [r for r in recipients if r.key not in rows and r.person not in served]
+            heirs = [each for each in heirs if each.person == row.person != ""] or heirs
+            route, afresh = (
+                self._routes.get(row.recipient),
+                row._replace(state="waiting", reason=""),
             )
+            if route and any(each.key == row.recipient for each in recipients):
+                if row.reason == _TAKEN_OUT:  # and has been put back
+                    self.post(afresh, [route.recipient], due)
+            elif heirs:
+                self._note(row._replace(state="readdressed", reason=""))
+                self.post(afresh._replace(doubts=0), heirs, due)
+                if route:
+                    route.courier.parcels.pop(number, None)
+            elif row.state == "waiting" and not route:
+                self._note(row._replace(state="failed", reason=_TAKEN_OUT))
 
     def _staff(self) -> None:
         for route in self._routes.values() if self._save else ():
             route.task = route.task or asyncio.create_task(self._deliver(route), name="courier")
 
     async def _deliver(self, route: _Route) -> None:
-        from radioseg_stream.notify.sending import send
-
-        courier, was_failing = route.courier, False
-        while (
-            self._save and not self._is_closing and self._routes.get(route.recipient.key) is route
-        ):
+        key = route.recipient.key
+        while not self._is_closing and self._routes.get(key) is route:
             route.woken.clear()
-            parcel, later = courier.next(time.monotonic(), self._unsaved)
+            busy = {number for number, recipient in self._on_the_way if recipient == key}
+            parcel, later = None, math.inf
+            if len(busy) < _AT_ONCE:
+                parcel, later = route.courier.next(time.monotonic(), self._unsaved | busy)
             if parcel is None:
                 with suppress(TimeoutError):
                     wait = None if later == math.inf else later - time.monotonic()
                     await asyncio.wait_for(route.woken.wait(), wait)
-                continue
-            row, label = parcel.message, route.recipient.label
-            outcome = await in_background(partial(send, route.recipient, row.title, row.body))
-            is_wanted = self._rows.get(row.number, {}).get(row.recipient, row).state == "waiting"
-            for changed in courier.tried(parcel, outcome, time.monotonic()):
-                if is_wanted or changed.state == "sent":
-                    self._note(changed)
-            if courier.fault and not was_failing and row.number in courier.parcels:
-                log.warning("cannot deliver a message; trying again", to=label, why=outcome.reason)
-            elif was_failing and not courier.fault:
-                log.info("messages are being delivered again", to=label)
-            was_failing = courier.fault is not None
-            if self._changed:
-                await self._save()
+            else:
+                attempt = asyncio.create_task(self._try(route, parcel), name="message")
+                self._on_the_way[parcel.message.key] = attempt
+                await asyncio.wait([attempt], timeout=_HOLDS_UP)
+
+    async def _try(self, route: _Route, parcel: Parcel) -> None:
+        from radioseg_stream.notify.sending import LOST, send
+
+        row, courier, label = parcel.message, route.courier, route.recipient.label
+        try:
+            sending = in_background(partial(send, route.recipient, row.title, row.body))
+            outcome = await asyncio.wait_for(sending, _LONGEST_TRY)
+        except TimeoutError:
+            outcome = LOST
+        del self._on_the_way[row.key]
+        changes = courier.tried(parcel, outcome, time.monotonic())
+        if (current := self._routes.get(row.recipient)) is not route:  # it was edited meanwhile
+            changes = [each for each in changes if each.key == row.key]
+            if current and row.number not in courier.parcels:
+                current.courier.parcels.pop(row.number, None)
+        for changed in changes:
+            self._note(changed)
+        self._readdress(row.number)
+        if courier.fault and not route.was_failing and row.number in courier.parcels:
+            log.warning("cannot deliver a message; trying again", to=label, why=outcome.reason)
+        elif route.was_failing and not courier.fault:
+            log.info("messages are being delivered again", to=label)
+        route.was_failing = courier.fault is not None
+        (current or route).woken.set()
+        if self._changed and self._save:
+            await self._save()
 
 
 def _matters(row: Message) -> bool:

@@ -78,6 +78,8 @@ class Rulebook:
         if config.words != self._words:
             self._words = config.words
             self._seen = [self._seen[0], _stamp(self._words)]
+        if config.words and config.words.is_fifo():
+            raise RadiosegError(f"{config.words} is a pipe, which cannot be read again")
         vocabulary = self._engine.vocabulary.with_words(
             read_words(config.words) if config.words else []
         )

@@ -83,6 +83,7 @@ class Station:
         self._error: str | None = None
         self._recogniser: str | None = None  # that heard its last unit
         self._deafness: str | None = None  # how the recogniser failed, unless it has worked since
+        self._refusal: str | None = None  # of a sender's message, unless one has done since
         self._dead_air = self._stopping = False
         if self._own.kind == "socket":
             self._socket = server.bind(zmq.PULL, self._own.source, rcvhwm=200)
@@ -98,7 +99,7 @@ class Station:
             state=state,
             time=round(stream.received if stream else self.time, 3),
             lag=round(lag, 3),
-            error=self._error or self._deafness,
+            error=self._error or self._deafness or (self._refusal if self._dead_air else None),
             last_story=self.last_story,
             recogniser=self._recogniser,
             on_air=self._on_air.opening,
@@ -233,9 +234,10 @@ class Station:
                 self.last_story = event.headline
                 self._log.info("story", topic=event.topic, headline=event.headline)
             case UnitEvent():
-                self._recogniser, self._deafness = event.recogniser, None
+                self._recogniser, self._deafness, self._refusal = event.recogniser, None, None
                 self.last_heard = self.last_heard if event.recogniser else wall_time(time.time())
             case GapEvent():
+                self._refusal = event.reason if event.start == event.end else self._refusal
                 self._deafness = event.reason if event.reason.startswith(FAILED) else self._deafness
                 self._log.warning("gap", start=event.start, end=event.end, reason=event.reason)
             case DeadAirEvent():

@@ -22,6 +22,7 @@ TIMED_TEXT = re.compile(r"(\d[\d.,]*)\t(\d[\d.,]*)\t(.*[ぁ-ヶ一-鿿].*)")  # 
 
 # A breath: 20 to 90 characters up to a comma or a space, or else 110.
 _CLAUSE = re.compile(r".{20,90}?[、､，,\s]|.{1,110}", re.DOTALL)
+_REMARK = re.compile(".{1,15}[、。!?]")  # はいはい。 is all in kana, and yet no reading
 
 
 def parse_plain(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit]:
@@ -43,7 +44,8 @@ def _plain_cues(lines: Iterable[Line]) -> Iterator[Cue | str | None]:
             unfinished = False
             yield None
         last = number
-        if is_kana(line) and len(line) <= MAX_UNIT and not unfinished:
+        is_remark = _REMARK.fullmatch(line)
+        if is_kana(line) and len(line) <= MAX_UNIT and not unfinished and not is_remark:
             yield line
         else:
             unfinished = not has_stop(line)

@@ -3,8 +3,12 @@
 import copy
 import logging
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from logging.handlers import BufferingHandler
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +21,9 @@ for _name in ("apprise", "urllib3"):
 
 _LISTS = ("targets", "channels", "topics", "rooms", "users", "groups")  # as services call them
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]{0,31})://", re.IGNORECASE)
+_DROPPED = re.compile(
+    r"^(dropp|ignor|skipp)\w+ invalid|topic.*invalid|invalid.*topic", re.IGNORECASE
+)
 _HINTS = {
     "http": "for a webhook, write json:// in place of http://",
     "https": "for a webhook, write jsons:// in place of https://",
@@ -55,8 +62,13 @@ def _service(address: str) -> Any:
         raise ValueError(_HINTS.get(kind, "it does not start with a service, such as json://"))
     kind = "mail" if scheme[1].lower().startswith("mailto") else scheme[1].lower()
     login = re.split("[/?]", address.partition("://")[2])[0].rpartition("@")[0]
-    # Apprise passes over what follows an @ in a login, and would connect to the wrong host.
-    service: Any = apprise.Apprise.instantiate(address.replace(login, login.replace("@", "%40"), 1))
+    if re.search(r"[,\s]\w+://", address.partition("?")[0]):
+        raise ValueError("it is several addresses; give each its own quotes")
+    with _complaints() as complaints:
+        # Apprise passes over what follows an @ in a login, and would connect to the wrong host.
+        service: Any = apprise.Apprise.instantiate(
+            address.replace(login, login.replace("@", "%40"), 1)
+        )
     if service is None:
         if kind not in ("http", "https", "mail") and kind not in apprise.plugins.N_MGR:
             raise ValueError("Apprise has no service of that name")
@@ -64,10 +76,24 @@ def _service(address: str) -> Any:
             raise ValueError("its service needs a package that is not installed")
         hint = _HINTS.get(kind, "Apprise's page for its service shows what it needs")
         raise ValueError(f"{hint}; in a password, write / as %2F, ? as %3F and # as %23")
+    if any(_DROPPED.search(each.getMessage()) for each in complaints):
+        raise ValueError("one of its recipients is mistyped, and would be left out")
     if kind == "mail" and not service.targets:
         raise ValueError(f"it names nobody to send to: {_HINTS[kind]}")
     service.is_redirect_wanted = "redirect=" in urlsplit(f"//x?{address.partition('?')[2]}").query
     return service
+
+
+@contextmanager
+def _complaints() -> Iterator[list[logging.LogRecord]]:
+    logger, handler = logging.getLogger("apprise"), BufferingHandler(1000)
+    thread = threading.get_ident()
+    handler.addFilter(lambda record: record.thread == thread)
+    logger.addHandler(handler)
+    try:
+        yield handler.buffer
+    finally:
+        logger.removeHandler(handler)
 
 
 def _split(service: Any) -> list[tuple[Any, str]]:

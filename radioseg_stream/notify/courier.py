@@ -50,12 +50,12 @@ class Courier:
             return None
         return reason + (f"; {len(self.parcels)} waiting" if self.parcels else "")
 
-    def next(self, now: float, unsaved: Container[int] = ()) -> tuple[Parcel | None, float]:
+    def next(self, now: float, barred: Container[int] = ()) -> tuple[Parcel | None, float]:
         """The parcel to try, or else the time at which to ask again."""
         if now < self._resting_until:
             return None, self._resting_until
         ready = sorted(
-            (p for number, p in self.parcels.items() if p.due <= now and number not in unsaved),
+            (p for number, p in self.parcels.items() if p.due <= now and number not in barred),
             key=lambda each: (now - each.born + each.age > _FRESH, each.message.number),
         )
         suspect, self._suspect = self._suspect, None
@@ -77,7 +77,7 @@ class Courier:
         parcel.message = before._replace(
             reason=reason, doubts=before.doubts + (outcome.kind == "doubt")
         )
-        self._resting_until = now + outcome.rest
+        self._resting_until = max(self._resting_until, now + outcome.rest)
         if outcome.kind == "sent":
             self._next_try = now
             for each in self.parcels.values():

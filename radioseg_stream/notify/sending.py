@@ -19,14 +19,15 @@ from typing import Any, Literal, NamedTuple
 import requests
 from apprise import NotifyFormat
 from requests.adapters import HTTPAdapter
-from urllib3.exceptions import ProtocolError
+from urllib3.exceptions import HTTPError, ProtocolError
 
 from radioseg_stream.errors import network_fault
 from radioseg_stream.notify.addresses import Recipient
 from radioseg_stream.notify.message import as_markdown
 
 _CONNECT, _ANSWER = 10.0, 30.0  # seconds, unless the address has cto or rto
-_LONGEST_REST = 86400.0  # seconds that Retry-After may ask for
+_LONGEST_REST = 3600.0  # seconds, after which Retry-After has to be said again
+_BODY_TIME, _BODY_SIZE = 5.0, 1 << 22  # seconds and bytes of an answer that are waited for
 _TRY_LATER = (408, 425, 429)
 _NO_ROUTE = 404  # a proxy says so while the service behind it restarts
 _DROPS_THE_MESSAGE = (301, 302, 303)  # a client follows these with an empty GET
@@ -68,7 +69,7 @@ def send(recipient: Recipient, title: str, body: str) -> Outcome:
     if is_sent:
         return Outcome("sent")
     if not attempt.failures:
-        unexplained = Outcome("doubt", "the service answered, but did not confirm it")
+        unexplained = Outcome("refusal", "the service answered, but did not confirm it")
         return unexplained if attempt.was_answered else Outcome("outage", "it did not go through")
     failure = attempt.failures[-1]
     if attempt.was_answered and len(service) > 1 and failure.kind == "outage":
@@ -120,7 +121,7 @@ def _http(attempt: _Attempt, exchange: Callable[[], requests.Response]) -> reque
         is_lost = isinstance(error, requests.ReadTimeout) or any(
             isinstance(cause, ProtocolError) for cause in error.args
         )
-        attempt.failures.append(_LOST if is_lost else _unreachable(error))
+        attempt.failures.append(LOST if is_lost else _unreachable(error))
         raise
     status, answered = response.status_code, f"the server answered {response.status_code}"
     if response.is_redirect and not attempt.follows_redirects:
@@ -131,18 +132,34 @@ def _http(attempt: _Attempt, exchange: Callable[[], requests.Response]) -> reque
             response.close()
             raise requests.TooManyRedirects
     if status >= 500 or status in _TRY_LATER:
-        attempt.failures.append(Outcome("outage", answered, _rest(response)))
-    elif status >= 400:
+        rest = _rest(response)
+        asked = f", and asked to be left for {rest:.0f} s" if rest else ""
+        attempt.failures.append(Outcome("outage", answered + asked, rest))
+    elif status >= 300:  # a redirect counts only if it is the last answer
         attempt.failures.append(Outcome("doubt" if status == _NO_ROUTE else "refusal", answered))
-    attempt.was_answered |= status < 300
+    else:
+        attempt.was_answered = True
+    _take_body(response)
     return response
+
+
+def _take_body(response: requests.Response) -> None:
+    """The status is the answer. A body that is cut off, or never ends, does not undo it."""
+    body, deadline = b"", time.monotonic() + _BODY_TIME
+    with suppress(HTTPError, OSError):
+        while time.monotonic() < deadline and len(body) < _BODY_SIZE:
+            if not (chunk := response.raw.read1(1 << 16, decode_content=True)):
+                break
+            body += chunk
+    response.close()
+    vars(response).update(_content=body, _content_consumed=True)
 
 
 def _rest(response: requests.Response) -> float:
     """Retry-After is seconds, or a date by the server's own clock."""
     asked, now = response.headers.get("Retry-After", "0"), time.time()
     with suppress(ValueError):
-        return max(0.0, min(_LONGEST_REST, float(asked)))
+        return max(0.0, min(float(asked), _LONGEST_REST))  # in this order, nan is none
     with suppress(ValueError):
         now = parsedate_to_datetime(response.headers.get("Date", "")).timestamp()
     with suppress(ValueError):
@@ -172,7 +189,7 @@ def _smtp_data(attempt: _Attempt, step: Callable[[], object]) -> object:
     try:
         return step()
     except smtplib.SMTPServerDisconnected:
-        attempt.failures.append(_LOST)
+        attempt.failures.append(LOST)
         raise
 
 
@@ -180,7 +197,7 @@ def _unreachable(error: BaseException) -> Outcome:
     return Outcome("outage", network_fault(error) or "cannot reach the server")
 
 
-_LOST = Outcome("doubt", "no answer came, so it may or may not have arrived")
+LOST = Outcome("doubt", "no answer came, so it may or may not have arrived")
 
 _watched(HTTPAdapter, "send", _http)
 _watched(smtplib.SMTP, "data", _smtp_data)

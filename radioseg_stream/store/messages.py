@@ -10,7 +10,8 @@ CREATE TABLE IF NOT EXISTS messages (
     number INTEGER NOT NULL, recipient TEXT NOT NULL, person TEXT NOT NULL, label TEXT NOT NULL,
     rule TEXT NOT NULL, about TEXT NOT NULL, fault TEXT NOT NULL, raised REAL NOT NULL,
     title TEXT NOT NULL, body TEXT NOT NULL, state TEXT NOT NULL, doubts INTEGER NOT NULL,
-    reason TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (number, recipient)
+    reason TEXT NOT NULL, seq INTEGER NOT NULL, rivals TEXT NOT NULL,
+    PRIMARY KEY (number, recipient)
 ) WITHOUT ROWID;
 """
 Key = tuple[int, str]
@@ -32,6 +33,7 @@ class Message(NamedTuple):
     doubts: int = 0  # tries after which it may have arrived
     reason: str = ""  # why it failed
     seq: int = 0  # the journal's last event when the row was written, with which it expires
+    rivals: str = ""  # other rules that were like its own, and so are not it under a new name
 
     @classmethod
     def draft(cls, rule: str, about: str, title: str, body: str) -> "Message":

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from radioseg_stream.events import AlertEvent, Event, StoryEvent, UnitEvent
-from radioseg_stream.stories.said import Sentence, ends_sentence
-from radioseg_stream.stories.threads import Threads
+from radioseg_stream.stories.said import ends_sentence
+from radioseg_stream.stories.threads import News, Threads
 
 _LATELY = 40  # units of a story on air that are looked at for news; it bounds the cost of each
 _LOOSE = 200  # units that are kept while no story is open
@@ -46,9 +46,7 @@ class Linker:
             linked.append(event)
         return linked
 
-    def news(
-        self, start: float, end: float, among: Collection[str], is_over: bool
-    ) -> tuple[list[Sentence], bool]:
+    def news(self, start: float, end: float, among: Collection[str], is_over: bool) -> News:
         """As `Threads.news_in`, for the units in this time."""
         assert self._threads is not None
         units = self._between(start, end)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from rapidfuzz.fuzz import ratio
 
 from radioseg_stream.events import UnitEvent
-from radioseg_stream.japanese.morae import fold, from_phonemes
+from radioseg_stream.japanese.morae import fold, from_phonemes, is_kana
 from radioseg_stream.japanese.phrases import SENTENCE_END
-from radioseg_stream.japanese.reading import Word
+from radioseg_stream.japanese.reading import Kind, Word, usual_kanji
 from radioseg_stream.japanese.sameness import Wording, shared_run, wording_of, wording_of_morae
 from radioseg_stream.japanese.sentences import SENTENCE, has_stop
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -33,6 +33,13 @@ class Sentence(NamedTuple):
     start: float
     end: float
     is_whole: bool
+    is_heard: bool  # whether its spelling is a recogniser's guess
+
+    @property
+    def names(self) -> set[str]:
+        """Those that a person has written in kanji, and that are not their homophones."""
+        names = (w.spelling for w in self.words if w.kind == Kind.NAME and not self.is_heard)
+        return {usual_kanji(name) for name in names if not is_kana(name)}
 
     def written(self, vocabulary: Vocabulary) -> str:
         return self.text or vocabulary.speller.spell("".join(self.pieces), None)
@@ -52,7 +59,10 @@ def sentences_of(units: Sequence[UnitEvent], vocabulary: Vocabulary) -> list[Sen
         is_cut = following is None or bool(following.text) != bool(unit.text)
         if not (is_whole or is_cut or sum(map(len, pieces)) > _LONGEST_SENTENCE):
             continue
-        span, text = (held[0].start, unit.end, is_whole), "".join(u.text or "" for u in held)
+        span, text = (
+            (held[0].start, unit.end, is_whole, bool(unit.recogniser)),
+            "".join(u.text or "" for u in held),
+        )
         for part in (p for each in SENTENCE.findall(text) for p in _PIECE.findall(each)):
             words = vocabulary.reader.read(part)
             sentences.append(Sentence(part, words, (), wording_of(words), *span))
@@ -64,10 +74,14 @@ def sentences_of(units: Sequence[UnitEvent], vocabulary: Vocabulary) -> list[Sen
 
 @dataclass(slots=True, eq=False)
 class _Told:
-    wording: Wording
+    sentence: Sentence
     stations: set[str]  # that have said it, and no other version of it since
     is_outdated: bool = False  # whether any has said another version since
     next: "_Told | None" = None  # the sentence that last followed it
+
+    @property
+    def wording(self) -> Wording:
+        return self.sentence.wording
 
     def run(self) -> list["_Told"]:
         run = [self]
@@ -81,6 +95,7 @@ class Said:
 
     def __init__(self) -> None:
         self._told: list[_Told] = []
+        self.sentences: tuple[Sentence, ...] = ()
 
     def is_known_to(self, stations: Collection[str]) -> bool:
         return not stations or any(not told.stations.isdisjoint(stations) for told in self._told)
@@ -96,7 +111,7 @@ class Said:
         new, story = list[Sentence](), list[_Told]()
         for ours, theirs in list(self._matches(sentences, station, (), True)):
             new += [] if theirs else ours
-            story += theirs or [_Told(ours[0].wording, set())]
+            story += theirs or [_Told(ours[0], set())]
         for told, following in zip(story, [*story[1:], None], strict=False):
             told.stations.add(station)
             told.next = following
@@ -110,6 +125,7 @@ class Said:
         for told in self._told[:-_MOST_SENTENCES]:
             told.next = None
         del self._told[:-_MOST_SENTENCES]
+        self.sentences = tuple(told.sentence for told in self._told)
         return new
 
     def _matches(
@@ -130,8 +146,10 @@ class Said:
             for told in (expected, *standing) if expected and expected in standing else standing:
                 run = standing[told]
                 if counts := shared_run(ours, [each.wording for each in run], goes_on):
-                    count, theirs = counts[0], run[: counts[1]]
-                    break
+                    own, other = sentences[at].names, told.sentence.names
+                    if own <= other or other <= own:
+                        count, theirs = counts[0], run[: counts[1]]
+                        break
             # Figures that are sentences of their own may have changed places.
             if theirs and expected and expected is not theirs[0] and not theirs[0].is_outdated:
                 theirs = [] if _is_version(expected.wording, ours[0]) else theirs

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
+from typing import NamedTuple
 
 from radioseg_stream.events import StoryEvent, UnitEvent
 from radioseg_stream.stories import likeness
@@ -19,6 +20,11 @@ MOST_THREADS = 1500  # with the next two, this bounds the cost of a story
 _REPORTS = 12  # that a thread is compared by: its latest that said something new
 _TELLING_WORDS, _CANDIDATES = 20, 6
 _EARLY_CANDIDATES = 30  # for a story that has said too little to be placed
+
+
+class News(NamedTuple):
+    new: list[Sentence]
+    earlier: tuple[Sentence, ...]  # of the reports that it updates, if any
 
 
 @dataclass(eq=False)
@@ -70,8 +76,8 @@ class Threads:
         station: str,
         among: Collection[str],
         is_over: bool,
-    ) -> tuple[list[Sentence], bool]:
-        """What a story on air has said that is new, and whether those are changes to a report.
+    ) -> News:
+        """What a story on air has said that is new.
 
         Only what the stations `among` have said is old, unless that is empty.
         """
@@ -88,7 +94,8 @@ class Threads:
                 key=len,
                 default=sentences,
             )
-            return new, nearest is not None and self._threads[nearest].said.is_known_to(among)
+            said = self._threads[nearest].said if nearest else None
+            return News(new, said.sentences if said and said.is_known_to(among) else ())
 
     def _nearest(self, portrait: Portrait, when: float | None) -> str | None:
         alike = {

@@ -88,6 +88,34 @@ def test_what_waits_follows_a_corrected_address(daemon, config, hook, name, rest
         assert hook.wait_for(3) == other.wait_for(3) == LEADS
 
 
+def test_a_rule_that_is_deleted_leaves_nothing_to_its_neighbour(daemon, config, hook):
+    with Hook().serving() as other:
+        hook.status, rules = 503, desk(hook.address) | desk(other.address, name="other")
+        running = daemon("--config", config(rules))
+        say(running, QUAKE)
+        wait_for(lambda: "cannot deliver" in running.log)
+        config({"other": rules["other"]})
+        wait_for(lambda: "taken out" in running.log)
+        hook.status = 200
+        config(rules)
+        say(running, BANK, start=100)
+        assert hook.wait_for(1)[0] == QUAKE[0] and other.wait_for(2) == LEADS[:2]
+
+
+def test_a_message_on_its_way_is_not_readdressed_and_holds_up_no_other(daemon, config, hook):
+    hook.delay = 12
+    running = daemon("--config", config(desk(hook.address)))
+    say(running, QUAKE, BANK)
+    hook.wait_for(2)
+    assert hook.requests[1][0] - hook.requests[0][0] < hook.delay
+    hook.delay = 0
+    config(desk(hook.address + "?cto=9"))
+    wait_for(lambda: "reloaded" in running.log)
+    say(running, FIRE, start=100)
+    running.process.stdin.close()
+    assert running.process.wait(60) == 0 and hook.wait_for(3) == LEADS
+
+
 def test_an_address_that_is_taken_out_is_reported(daemon, config, endpoint):
     running = daemon("--config", config(desk(f"json://127.0.0.1:{free_port()}")))
     say(running, QUAKE)

@@ -50,7 +50,7 @@ def test_no_server_is_an_outage_and_no_answer_a_doubt():
 
 def test_retry_after_may_be_a_date(hook):
     hook.status, hook.headers = 503, {"Retry-After": formatdate(4e9, usegmt=True)}
-    assert sent(hook.address).rest == 86400
+    assert sent(hook.address).rest == 3600
 
 
 def test_certificates_are_checked_against_the_users_own(tmp_path, monkeypatch):
@@ -101,3 +101,21 @@ def test_every_service_can_be_made_ready():
         service.verify_certificate, service.is_redirect_wanted = True, False
         assert _tuned(service, "").socket_read_timeout == 30, kind
     assert len(kinds) > 100
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "mailto://127.0.0.1?from=a@example.org&to=b@example.org,typo.example.org",
+        "mailto://127.0.0.1?from=a@example.org&to=b@example.org&cc=c＠example.org",
+        "ntfy://127.0.0.1/desk/ニュース?mode=private",
+    ],
+)
+def test_a_mistyped_recipient_is_not_left_out_in_silence(address):
+    with pytest.raises(ValueError, match="mistyped"):
+        recipients_of(address)
+
+
+def test_a_body_that_is_cut_off_does_not_undo_the_answer(hook):
+    hook.headers = {"Content-Length": "999"}
+    assert sent(hook.address).kind == "sent"

@@ -48,6 +48,12 @@ def test_a_story_is_a_first_report_a_repeat_or_an_update(engine):
     assert aired(engine, threads, 20, QUAKE)[0].relation == "first"
 
 
+def test_in_writing_a_name_that_sounds_the_same_is_another(engine):
+    threads, other = Threads(engine.vocabulary), AFTERSHOCK.replace("仙台市", "川内市")
+    aired(engine, threads, 1, [*QUAKE, AFTERSHOCK])
+    assert aired(engine, threads, 2, [*QUAKE, other])[0].new == [other]
+
+
 def test_a_changed_figure_is_an_update(engine):
     threads = Threads(engine.vocabulary)
     aired(engine, threads, 1, [*QUAKE, AFTERSHOCK])

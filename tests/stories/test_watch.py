@@ -93,3 +93,18 @@ def test_a_story_that_runs_on_fires_again():
     word = Counter(w.spelling for w in read("".join(lines)) if w.kind >= Kind.NOUN).most_common(1)
     assert len(ruled(("a", lines[:8]), only_news=False, query=word[0][0])) == 1
     assert 1 < len(ruled(("a", lines), only_news=False, query=word[0][0])) < 4
+
+
+def test_an_update_is_told_even_if_it_drops_the_word():
+    lifted = QUAKE[1].replace("この地震による津波のおそれはありません", "注意報は解除されました")
+    assert ruled(("a", QUAKE), ("a", [QUAKE[0], lifted]), query="津波") == [lifted]
+
+
+def test_a_word_may_be_cut_between_two_units():
+    (alert,) = alerts("津波警報", ["宮城県に津波", "警報が出ました。"])
+    assert alert.text == "警報が出ました。" and alerts("津波警報", ["津波。", "警報。"]) == []
+
+
+def test_in_talk_an_earlier_word_rules_nothing_out():
+    talk = ["無料の券をもらったんだよね。", "それでさ、あの店のクッキーに虫が入ってたのよ。"]
+    assert len(alerts("クッキー NOT 無料", talk)) == 1
