@@ -15,12 +15,16 @@ lint: .venv/.dev
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-# make model CORPUS=wikinews-ja.jsonl
+# make model CORPORA=folder EVAL=folder: every shipped weight, from the inputs that are pinned
 model: .venv/.product
 	$(BIN)/pip install -e ".[train]"
-	$(BIN)/python tools/build_model.py $(CORPUS)
-	$(BIN)/python tools/train_sense.py $(CORPUS)
-	$(BIN)/python tools/train_encoder.py $(CORPUS)
+	cd $(CORPORA) && sha256sum --check $(CURDIR)/training/corpora.sha256
+	cd $(EVAL) && cat $$(ls */*.labels */*.jsonl */*.mp3 | LC_ALL=C sort) | sha256sum --check $(CURDIR)/training/eval.sha256
+	export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONHASHSEED=0 && \
+	$(BIN)/python -m tools.training.build_model $(CORPORA) && \
+	$(BIN)/python -m tools.training.train_sense $(CORPORA) && \
+	$(BIN)/python -m tools.training.train_encoder $(CORPORA) && \
+	$(BIN)/python -m tools.training.fit_decoder $(CORPORA) $(EVAL) --write
 
 schema: .venv/.product
 	$(BIN)/python -c "import json; from radioseg_stream.events import schema; \

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 VERSION = 1
 
+SegmentKind = Literal["talk", "advert", "music", "frame"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class _Envelope:
@@ -22,6 +24,14 @@ class _Envelope:
     seq: int = 0
     wall_time: str | None = None  # live events only: when it was sent, in RFC 3339
     stream: str | None = None  # live events only: the journal that `seq` counts in
+
+
+@dataclass(frozen=True)
+class Voice:
+    """What speech sounds like."""
+
+    pitch: float  # Hz
+    bed: float  # from 0 to 1: how plainly music lies under it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +48,7 @@ class UnitEvent(_Envelope):
     words: dict[str, float] = field(default_factory=dict)
     confidence: float | None = None
     recogniser: str | None = None
+    voice: Voice | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +81,20 @@ class StoryEvent(_Envelope):
     relation: Literal["first", "repeat", "update"] | None = None  # to that thread
     new: list[str] | None = None  # in an update, the sentences that the thread had not had
     clip: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentEvent(_Envelope):
+    """A stretch that is not news has closed. Every unit is in one story or one segment."""
+
+    type: Literal["segment"] = "segment"
+    id: str = ""
+    start: float
+    end: float
+    kind: SegmentKind
+    keywords: list[str]
+    text: str | None = None
+    aired: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +181,7 @@ Event = (
     UnitEvent
     | BoundaryEvent
     | StoryEvent
+    | SegmentEvent
     | GapEvent
     | AlertEvent
     | DeadAirEvent
@@ -167,7 +193,7 @@ EVENT_TYPES: tuple[str, ...] = tuple(kind.type for kind in get_args(Event))
 
 _LEFT_OUT_IF_NONE = (
     *("wall_time", "stream", "text", "clip", "confidence", "recogniser", "match", "rule"),
-    *("aired", "thread", "relation", "new"),
+    *("aired", "thread", "relation", "new", "voice"),
 )
 # json escapes C0 controls, but not those that a terminal or str.splitlines() also acts on.
 _CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}

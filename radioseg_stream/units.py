@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from radioseg_stream.events import Voice
+
 Samples = NDArray[np.float32]
 
 SAMPLE_RATE = 16_000
@@ -24,6 +26,7 @@ class Utterance:
     samples: Samples
     final: bool = True
     lead: float = 0.0  # seconds of the samples that come before `start`
+    voice: Voice | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,7 @@ class Unit:
     text: str | None = None
     recogniser: str | None = None  # if the text was written down from its sound by a machine
     confidence: float | None = None
+    voice: Voice | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +47,7 @@ class Tick:
     """No unit that is yet to come starts before `time`."""
 
     time: float
+    sound_since: float | None = None  # if there has been sound until now, but no speech
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from radioseg_stream.files import OUTPUT_MARK
+from radioseg_stream.plumbing.files import OUTPUT_MARK
 from radioseg_stream.units import Samples
 
 

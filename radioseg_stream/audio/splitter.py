@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from radioseg_stream.audio.level import BLOCK, Leveller, quietest
 from radioseg_stream.audio.vad import FRAME, Detector
+from radioseg_stream.audio.voice import voice_of
 from radioseg_stream.units import (
     DEAD_AIR_LEVEL,
     SAMPLE_RATE,
@@ -27,6 +28,8 @@ _SHORTEST = 5  # frames; anything briefer is a click
 _LEAD, _TAIL = 8, 8  # frames of real audio kept on each side, for faint first and last sounds
 _BREATH = 2  # frames without speech at which a piece may end
 _TICK_EVERY = 32  # frames
+_SOUND_LEVEL = 10 ** (-50 / 20)  # RMS; above the hiss of a studio
+_INTERLUDE = 3.0  # seconds
 
 
 class PauseSplitter:
@@ -52,7 +55,7 @@ class PauseSplitter:
         self._pause = max(1, math.ceil(pause / FRAME_SECONDS) - detector.hangover)
         self._dead_air = dead_air
         self._silent_since: float | None = None
-        self._dead = False
+        self._dead = self._is_loud = False
         self._restart(start)
 
     def _restart(self, time: float) -> None:
@@ -62,6 +65,7 @@ class PauseSplitter:
         self._count = 0  # frames since the origin
         self._first: int | None = None  # of the open utterance
         self._last = 0  # one past its last frame of speech
+        self._sound_since: float | None = None  # with no speech since
         self._cut_at = 0  # audio before this frame has been handed over
 
     @property
@@ -98,13 +102,13 @@ class PauseSplitter:
             self._frames.append(frame)
             self._count += 1
             if speech:
-                self._last = self._count
+                self._last, self._sound_since = self._count, None
                 if self._first is None:
                     self._first = self._count - 1
             if self._first is None:
                 del self._frames[:-_LEAD]
                 if self._count % _TICK_EVERY == 0:
-                    cuts.append(Tick(self._at(self._count)))
+                    cuts.append(self._tick())
             elif self._count - self._last >= self._pause:
                 cuts += self._close(self._count)
             elif speech and self._count - max(self._first, self._cut_at) >= _LONGEST:
@@ -112,6 +116,16 @@ class PauseSplitter:
             elif self._count - self._last == _BREATH:
                 cuts += self._piece(self._first)
         return cuts
+
+    def _tick(self) -> Tick:
+        now, was_loud, self._is_loud = self._at(self._count), self._is_loud, False
+        if not was_loud:
+            self._sound_since = None
+        elif self._sound_since is None:
+            self._sound_since = self._at(max(self._last, self._count - _TICK_EVERY))
+        # A breath between two sentences is no interlude.
+        is_long = self._sound_since is not None and now - self._sound_since >= _INTERLUDE
+        return Tick(now, self._sound_since if is_long else None)
 
     def _close(self, heard: int) -> list[Utterance | Mark]:
         first, self._first = self._first, None
@@ -143,7 +157,8 @@ class PauseSplitter:
             return Utterance(self._at(start), self._at(end), np.zeros(0, np.float32))
         earliest = max(first - _LEAD, self._cut_at, self._count - len(self._frames))
         lead = (start - earliest) * FRAME_SECONDS
-        return Utterance(self._at(start), self._at(end), self._audio(earliest, stop), lead=lead)
+        samples = self._audio(earliest, stop)
+        return Utterance(self._at(start), self._at(end), samples, True, lead, voice_of(samples))
 
     def _audio(self, first: int, stop: int) -> NDArray[np.float32]:
         offset = self._count - len(self._frames)
@@ -151,7 +166,8 @@ class PauseSplitter:
 
     def _watch_level(self, block: NDArray[np.float32]) -> list[Utterance | Mark]:
         now, since = self._at(self._count), self._silent_since
-        if block.std() > DEAD_AIR_LEVEL:
+        self._is_loud |= (level := float(block.std())) > _SOUND_LEVEL
+        if level > DEAD_AIR_LEVEL:
             was_dead, self._dead, self._silent_since = self._dead, False, None
             return [Silence(since, now)] if was_dead and since is not None else []
         if since is None:

@@ -12,7 +12,7 @@ from radioseg_stream.batch.jobs import Job, Outcome, process
 from radioseg_stream.batch.local import Finished
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.pipeline.engine import Engine
-from radioseg_stream.process import keep_freed_memory
+from radioseg_stream.plumbing.process import keep_freed_memory
 from radioseg_stream.settings import InputOptions, Settings
 
 _IN_FLIGHT = 2000  # jobs known to the scheduler at a time

@@ -7,9 +7,9 @@ from typing import Literal
 
 from radioseg_stream.errors import DamagedAudioError, RadiosegError
 from radioseg_stream.events import to_json
-from radioseg_stream.files import write_text
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.replay import Replay
+from radioseg_stream.plumbing.files import write_text
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.store.receipts import Receipt
 

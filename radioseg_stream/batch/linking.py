@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from radioseg_stream.events import StoryEvent, to_json
-from radioseg_stream.files import write_text
 from radioseg_stream.formats.saved_events import read_events
+from radioseg_stream.plumbing.files import write_text
 from radioseg_stream.store.results import EventTable, air_time, results_under
-from radioseg_stream.stories.threads import Threads
+from radioseg_stream.threads.memory import Threads
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from radioseg_stream.batch.jobs import Job
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.files import fitted, refuse_input
 from radioseg_stream.formats.saved_events import EVENTS_SUFFIX
 from radioseg_stream.formats.word_lists import read_words
+from radioseg_stream.plumbing.files import fitted, refuse_input
 from radioseg_stream.settings import InputOptions, Settings
 from radioseg_stream.sources.naming import name_recordings
 from radioseg_stream.sources.recordings import (

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from radioseg_stream.errors import RadiosegError, reason
-from radioseg_stream.plain import one_line
-from radioseg_stream.process import keep_freed_memory
+from radioseg_stream.plumbing.plain import one_line
+from radioseg_stream.plumbing.process import keep_freed_memory
 
 # Each is the function of that name in the module of that name.
 _COMMANDS = {

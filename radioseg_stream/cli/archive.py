@@ -19,7 +19,7 @@ from radioseg_stream.outputs import terminal
 from radioseg_stream.outputs.exports import Exports
 from radioseg_stream.outputs.selection import Selection
 from radioseg_stream.pipeline.engine import Engine
-from radioseg_stream.plain import one_line
+from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.sources.recordings import AUDIO_SUFFIXES
 from radioseg_stream.store.results import EventTable, Results

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from radioseg_stream.files import default_journal
+from radioseg_stream.plumbing.files import default_journal
 from radioseg_stream.settings import Settings
 from radioseg_stream.store.library import Library
 from radioseg_stream.topics.vocabulary import Vocabulary, load_vocabulary

@@ -14,12 +14,12 @@ from radioseg_stream.cli.options import Json, Only
 from radioseg_stream.cli.runtime import INTERRUPTED, run, spare_address
 from radioseg_stream.cli.writing import write_outputs
 from radioseg_stream.demo import BULLETIN, voice
-from radioseg_stream.files import atomic_path
 from radioseg_stream.outputs import terminal
 from radioseg_stream.outputs.exports import Exports
 from radioseg_stream.outputs.selection import Choice, Selection
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.replay import Replay
+from radioseg_stream.plumbing.files import atomic_path
 from radioseg_stream.settings import InputOptions, Settings
 from radioseg_stream.store.results import EventTable
 from radioseg_stream.transport.client import subscribe

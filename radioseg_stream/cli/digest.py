@@ -10,11 +10,11 @@ from typer import Option
 
 from radioseg_stream.cli.asking import Sources, open_libraries
 from radioseg_stream.cli.options import Json, Only
-from radioseg_stream.files import refuse_existing, refuse_input, write_text
 from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.outputs.digest import make_digest
 from radioseg_stream.outputs.digest_text import as_lines, as_table
 from radioseg_stream.outputs.pages import single_page
+from radioseg_stream.plumbing.files import refuse_existing, refuse_input, write_text
 from radioseg_stream.settings import Settings
 from radioseg_stream.store.narrowing import Narrowing
 

@@ -13,12 +13,12 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.evaluation.stories import Evaluation
 from radioseg_stream.evaluation.words import WordEvaluation
 from radioseg_stream.events import Event
-from radioseg_stream.folders import visible
 from radioseg_stream.formats.labels import read_labels
 from radioseg_stream.formats.text import read_text
 from radioseg_stream.outputs import terminal
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.replay import Replay, in_turn
+from radioseg_stream.plumbing.folders import visible
 from radioseg_stream.settings import InputOptions, Settings
 from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES
 

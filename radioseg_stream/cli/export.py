@@ -11,10 +11,10 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.saved_events import read_events
 from radioseg_stream.outputs.exports import Exports
 from radioseg_stream.outputs.selection import Choice, Selection
+from radioseg_stream.plumbing.times import EXAMPLE, parse_time
 from radioseg_stream.settings import InputOptions, Settings
 from radioseg_stream.store.results import EventTable
 from radioseg_stream.store.tables import is_journal
-from radioseg_stream.times import EXAMPLE, parse_time
 
 
 def export(

@@ -9,7 +9,7 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import BoundaryEvent, GapEvent, UnitEvent
 from radioseg_stream.outputs import terminal
 from radioseg_stream.pipeline.replay import Replay, in_turn
-from radioseg_stream.plain import one_line
+from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import Access
 from radioseg_stream.store.results import EventTable
 

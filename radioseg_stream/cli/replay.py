@@ -17,12 +17,12 @@ from radioseg_stream.outputs.exports import Exports
 from radioseg_stream.outputs.selection import Choice, Selection
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.replay import Replay
-from radioseg_stream.plain import one_line
+from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import Access, InputOptions, Settings
 from radioseg_stream.sources.naming import name_recordings
 from radioseg_stream.sources.recordings import STDIN, station_name
 from radioseg_stream.store.results import EventTable
-from radioseg_stream.stories.threads import Threads
+from radioseg_stream.threads.memory import Threads
 
 
 def replay(

@@ -11,9 +11,9 @@ from radioseg_stream.cli.options import Json, Only
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import to_json
 from radioseg_stream.outputs import terminal
-from radioseg_stream.plain import clock, one_line
+from radioseg_stream.plumbing.plain import clock, one_line
+from radioseg_stream.plumbing.times import shown
 from radioseg_stream.settings import Access
-from radioseg_stream.times import shown
 from radioseg_stream.transport.connection import Connection
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
 

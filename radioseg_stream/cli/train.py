@@ -10,12 +10,12 @@ from typer import Argument, Option
 
 from radioseg_stream.cli.options import Only
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.files import refuse_existing, refuse_input
 from radioseg_stream.formats.corpora import Article, read_corpus, read_unlabelled
 from radioseg_stream.formats.word_lists import read_words
 from radioseg_stream.japanese.reading import clean
 from radioseg_stream.outputs import terminal
-from radioseg_stream.plain import one_line
+from radioseg_stream.plumbing.files import refuse_existing, refuse_input
+from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import InputOptions, Settings
 from radioseg_stream.topics import training
 from radioseg_stream.topics.model import load_model

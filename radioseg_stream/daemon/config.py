@@ -11,9 +11,9 @@ from pydantic import Field, field_validator, model_validator
 
 from radioseg_stream.console.address import DEFAULT_ADDRESS, require_password
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.files import default_journal
 from radioseg_stream.formats.text import read_text
 from radioseg_stream.notify.rules import Rule
+from radioseg_stream.plumbing.files import default_journal
 from radioseg_stream.settings import MOST_WATCHED, Access, Flag, Settings, Signal
 from radioseg_stream.sources.live.origins import origin_of
 from radioseg_stream.transport.endpoints import (

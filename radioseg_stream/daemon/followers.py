@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from radioseg_stream.errors import reason
 from radioseg_stream.events import Event
-from radioseg_stream.logs import log
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.store.tables import parse
 
 Handler = Callable[[Event], None]

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.logs import log
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.store.library import Library
 from radioseg_stream.topics.vocabulary import Vocabulary
 

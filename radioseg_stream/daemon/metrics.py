@@ -12,7 +12,7 @@ from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.events import Event, GapEvent, HeartbeatEvent
 from radioseg_stream.transport.endpoints import split_address
 
-_JOURNALLED = ("unit", "boundary", "story", "alert", "gap", "dead_air")
+_JOURNALLED = ("unit", "boundary", "story", "segment", "alert", "gap", "dead_air")
 
 
 class _Health(Collector):

@@ -20,15 +20,15 @@ from radioseg_stream.daemon.watchman import Watchman
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, StoryEvent
 from radioseg_stream.japanese.reading import reading_of
-from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
+from radioseg_stream.plumbing.background import in_background
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.sources.live.cards import portaudio
 from radioseg_stream.store.clips import ClipStore
 from radioseg_stream.store.journal import Journal
 from radioseg_stream.store.library import Library
 from radioseg_stream.store.pulse import write_pulse
-from radioseg_stream.stories.threads import Threads
-from radioseg_stream.threads import in_background
+from radioseg_stream.threads.memory import Threads
 from radioseg_stream.topics.vocabulary import load_vocabulary
 from radioseg_stream.transport.security import Server
 

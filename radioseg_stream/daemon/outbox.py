@@ -14,7 +14,7 @@ from radioseg_stream.daemon.followers import Follower, Handler
 from radioseg_stream.daemon.post import Post
 from radioseg_stream.events import Event, HeartbeatEvent, StationStatus, to_json
 from radioseg_stream.formats.text import json_object
-from radioseg_stream.logs import log
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.store.journal import Journal, wall_time
 from radioseg_stream.transport.endpoints import history_endpoint
 from radioseg_stream.transport.publisher import LivePublisher

@@ -18,13 +18,13 @@ from weakref import WeakKeyDictionary
 
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.events import Event
-from radioseg_stream.logs import log
 from radioseg_stream.notify.courier import DAY, Courier, Parcel
 from radioseg_stream.notify.drafts import Draft, Drafts
 from radioseg_stream.notify.faults import Notice
 from radioseg_stream.notify.message import compose, compose_fault
+from radioseg_stream.plumbing.background import in_background
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.store.messages import Key, Message
-from radioseg_stream.threads import in_background
 from radioseg_stream.topics.spotting import words_of
 from radioseg_stream.topics.vocabulary import Vocabulary
 

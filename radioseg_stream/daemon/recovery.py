@@ -7,33 +7,34 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from radioseg_stream import times
+from radioseg_stream.airtime.features import WINDOW
+from radioseg_stream.alerts.watch import Stretch, Watcher
 from radioseg_stream.events import (
     AlertEvent,
     BoundaryEvent,
     DeadAirEvent,
     Event,
     GapEvent,
+    SegmentEvent,
     StoryEvent,
     UnitEvent,
     story_id,
 )
 from radioseg_stream.pipeline.engine import Engine
+from radioseg_stream.plumbing import times
 from radioseg_stream.store.journal import Journal
 from radioseg_stream.store.results import EventTable
-from radioseg_stream.stories.features import WINDOW
-from radioseg_stream.stories.linker import Linker
 from radioseg_stream.stories.summary import Summary
-from radioseg_stream.stories.threads import MEMORY, Threads
-from radioseg_stream.stories.watch import Stretch, Watcher
+from radioseg_stream.threads.linker import Linker
+from radioseg_stream.threads.memory import MEMORY, Threads
 from radioseg_stream.topics.scorer import score
 from radioseg_stream.topics.spotting import unit_of
 
-_MOST_UNITS = 5000
+_MOST_UNITS, _MOST_LOOSE = 5000, 400  # of a story; and in the longest segment
 
 
 def unfinished(journal: Journal, station: str, engine: Engine, threads: Threads) -> list[Event]:
-    """The events that end what a crash left open: a story, with its last alerts, or dead air."""
+    """The events that end what a crash left open: a story or a segment, and dead air."""
     events: list[Event] = []
     vocabulary = engine.vocabulary
     kept = (story.seq for story in journal.latest(station, "story"))
@@ -59,12 +60,31 @@ def unfinished(journal: Journal, station: str, engine: Engine, threads: Threads)
         name = boundary.story or story_id(f"{journal.stream}/{boundary.seq}", boundary.time)
         story = replace(summary.event(summary.topic()), id=name)
         events += linker.feed([*watcher.alerts(Stretch.of(story)), story])
+    events = events or _loose(journal, station, engine, threads)
     for silence in journal.latest(
         station, "dead_air", after=journal.last_closed(station, "dead_air")
     ):
         if isinstance(silence, DeadAirEvent) and silence.end is None:
             events.append(DeadAirEvent(start=silence.start, end=_reached(silence)))
     return events
+
+
+def _loose(journal: Journal, station: str, engine: Engine, threads: Threads) -> list[Event]:
+    """The units since the last story or segment are decoded again."""
+    kinds, units = ("story", "segment"), journal.latest(station, "unit", _MOST_LOOSE)
+    kept = [each for kind in kinds for each in journal.latest(station, kind)]
+    closed = max(journal.last_closed(station, kind) for kind in kinds)
+    if closed <= max((piece.seq for piece in kept), default=0):  # or a full disk has lost the last
+        closed = 0
+    since = max(map(_reached, kept), default=0.0)
+    loose = [u for u in units if isinstance(u, UnitEvent) and u.start >= since and u.seq > closed]
+    if not loose:
+        return []
+    sent = datetime.fromisoformat(loose[-1].wall_time or "").astimezone()
+    linker = Linker(threads, partial(_aired, sent, loose[-1].end), station)
+    segmenter = engine.segmenter(f"{journal.stream}/{loose[0].seq}", station, linker)
+    events = segmenter.feed_all(map(unit_of, loose)) + segmenter.flush()
+    return [event for event in events if event.type in ("boundary", *kinds)]
 
 
 def recall_threads(path: Path, threads: Threads) -> None:
@@ -103,5 +123,5 @@ def _aired(known: datetime, at: float, moment: float) -> str | None:
 
 
 def _reached(event: Event) -> float:
-    assert isinstance(event, UnitEvent | GapEvent | DeadAirEvent)
+    assert isinstance(event, UnitEvent | GapEvent | DeadAirEvent | StoryEvent | SegmentEvent)
     return event.start if event.end is None else event.end

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from radioseg_stream.alerts.watch import Watch
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.formats.word_lists import read_words
 from radioseg_stream.japanese.query import parse_query
-from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
-from radioseg_stream.stories.watch import Watch
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.topic_names import refuse_unknown
 from radioseg_stream.topics.vocabulary import Vocabulary
 

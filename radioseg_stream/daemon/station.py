@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import zmq
 
+from radioseg_stream.airtime.on_air import OnAir
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import (
@@ -23,20 +24,19 @@ from radioseg_stream.events import (
     StoryEvent,
     UnitEvent,
 )
-from radioseg_stream.logs import log
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.pipeline.stream import Stream
+from radioseg_stream.plumbing.logs import log
+from radioseg_stream.plumbing.times import later
 from radioseg_stream.recognition.scheduler import FAILED
 from radioseg_stream.sources.live.audio import CapturedAudio, PipedAudio
 from radioseg_stream.sources.live.clock import Arrivals
 from radioseg_stream.sources.live.messages import LiveUnits, socket_messages, stdin_messages
 from radioseg_stream.store.clips import MARGIN, ClipStore
 from radioseg_stream.store.journal import wall_time
-from radioseg_stream.stories.linker import Linker
-from radioseg_stream.stories.on_air import OnAir
-from radioseg_stream.stories.threads import Threads
-from radioseg_stream.times import later
+from radioseg_stream.threads.linker import Linker
+from radioseg_stream.threads.memory import Threads
 from radioseg_stream.transport.security import Server
 from radioseg_stream.units import DEAD_AIR_LEVEL, SAMPLE_RATE, Samples
 

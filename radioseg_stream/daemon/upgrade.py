@@ -13,9 +13,9 @@ from pathlib import Path
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.daemon.post import Post
 from radioseg_stream.events import AlertEvent
-from radioseg_stream.logs import log
 from radioseg_stream.notify.courier import DAY
 from radioseg_stream.notify.message import compose
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.store.journal import Journal
 from radioseg_stream.store.messages import Message
 

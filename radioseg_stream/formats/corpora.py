@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.folders import files_under, visible
 from radioseg_stream.formats.csv_rows import table_rows
 from radioseg_stream.formats.text import json_object, located, numbered_lines, read_text
 from radioseg_stream.japanese.reading import clean
+from radioseg_stream.plumbing.folders import files_under, visible
 
 TOPIC_HEADINGS = ("category", "label", "トピック", "分類", "カテゴリ", "カテゴリー", "ジャンル")
 _CORPUS_COLUMNS = {

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.events import GapEvent, UnitEvent
+from radioseg_stream.events import GapEvent, SegmentEvent, UnitEvent
 from radioseg_stream.formats.builder import MAX_UNIT, UnitBuilder, seconds, spoken_length
 from radioseg_stream.formats.cues import Cue, sentences
 from radioseg_stream.formats.saved_events import parse_events
@@ -16,7 +16,7 @@ from radioseg_stream.formats.subtitles import caption_cues
 from radioseg_stream.formats.text import Line, json_object, located
 from radioseg_stream.japanese.morae import is_kana
 from radioseg_stream.japanese.sentences import has_stop
-from radioseg_stream.units import Loss, Unit
+from radioseg_stream.units import Loss, Mark, Tick, Unit
 
 TIMED_TEXT = re.compile(r"(\d[\d.,]*)\t(\d[\d.,]*)\t(.*[ぁ-ヶ一-鿿].*)")  # an Audacity label
 
@@ -116,11 +116,11 @@ def _timed(cues: Iterable[Cue], name: object, builder: UnitBuilder) -> Iterator[
             raise RadiosegError(f"{name}, at {cue.start:g} s: {error}") from error
 
 
-def parse_saved(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit | Loss]:
-    """The units and gaps of one station's events."""
+def parse_saved(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit | Mark]:
+    """The units, gaps and music of one station's events."""
     station = builder.track
     for number, event in parse_events(lines, name):
-        if not isinstance(event, UnitEvent | GapEvent):
+        if not isinstance(event, UnitEvent | GapEvent | SegmentEvent):
             continue
         station = event.station if station is None else station
         if event.station != station and builder.track is None:
@@ -129,6 +129,9 @@ def parse_saved(lines: Iterable[Line], name: object, builder: UnitBuilder) -> It
             )
         if event.station == station and isinstance(event, GapEvent):
             yield Loss(event.start, event.end, event.reason)
+        elif event.station == station and isinstance(event, SegmentEvent):
+            if event.kind == "music" and not (event.text or event.keywords):
+                yield Tick(event.end, sound_since=event.start)
         elif event.station == station and isinstance(event, UnitEvent):
             try:
                 unit = builder.unit(
@@ -136,4 +139,6 @@ def parse_saved(lines: Iterable[Line], name: object, builder: UnitBuilder) -> It
                 )
             except ValueError as error:
                 raise located(name, number, error) from error
-            yield replace(unit, recogniser=event.recogniser, confidence=event.confidence)
+            yield replace(
+                unit, recogniser=event.recogniser, confidence=event.confidence, voice=event.voice
+            )

@@ -9,8 +9,8 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.files import atomic_path, cache_folder
 from radioseg_stream.japanese.morae import fold, from_kana
+from radioseg_stream.plumbing.files import atomic_path, cache_folder
 
 _WITH_KANJI = re.compile(r"(?=.*[一-鿿])[一-鿿々ヶァ-ーぁ-ゖ]{2,12}")
 _lock = threading.Lock()

@@ -1,4 +1,4 @@
-"""The set phrases of spoken news, as patterns over folded morae."""
+"""The set phrases of spoken news, in folded morae."""
 
 import re
 from functools import lru_cache
@@ -9,8 +9,12 @@ from rapidfuzz.process import extractOne
 from radioseg_stream.japanese.morae import fold, from_kana, to_phonemes
 
 
+def _all(kana: str) -> frozenset[str]:
+    return frozenset(fold(from_kana(phrase)) for phrase in kana.split())
+
+
 def _any(kana: str) -> str:
-    return f"(?:{'|'.join(fold(from_kana(phrase)) for phrase in kana.split())})"
+    return f"(?:{'|'.join(sorted(_all(kana)))})"
 
 
 # Announcers say these all the time, and written news hardly does: (spelling, kana, per million
@@ -35,60 +39,11 @@ SPOKEN_FORMS = (
 SENTENCE_END = re.compile(
     _any("ました ます です でした ません ください でしょう ましょう") + _any("か ね よ よね") + "?$"
 )
-REPORTS = re.compile(_any("た ます です ません ている ください") + "$")
-FLASH = re.compile(_any("ました ています みられます みこみです おそれがあります ください") + "$")
-REFERS_BACK = re.compile(
-    _any(
-        "その この これ それ しかし ただ こうした そこで なお おなじ ところが いずれも "
-        "ぐたいてきに なかでも あわせて とくに ほか"
-    )
-)
-NUMBERED = re.compile(".{1,3}" + _any("つめ ほんめ ぽんめ ぼんめ けんめ ばんめ"))
-RECAP = re.compile(_any("まとめ おさらい ふりかえ もういちど"))
-_AND = _any("まず そして つぎに さいごに") + "?"
-FIRST_POINT = re.compile(_AND + _any("ひとつめ いってんめ"))
-LATER_POINT = re.compile(_AND + _any("ふたつめ みっつめ よっつめ いつつめ にてんめ さんてんめ"))
-_COUNTS = ("ふたつ にてん", "みっつ さんてん", "よっつ", "いつつ")  # from two
-_PROMISE = re.compile(
-    f"(?:{'|'.join(f'({_any(count)})' for count in _COUNTS)})"
-    f"(?:$|{_any('です あり ある に の')}(?!{_any('にゅうす わだい てえま とぴっく')}))"
-)
-ADDS = re.compile(_any("また そして いっぽう さらに"))  # to a story, or to a run of brief ones
-QUOTE = re.compile(_any("とはなして とのべ ですと ますと") + f"(?<!{_any('よりますと')})")
-ATTRIBUTION = re.compile(_any("によりますと によると"))
-WRAP_UP = re.compile(
-    _any(
-        "としています ことにしています はなしていました はなしています しらべています "
-        "よびかけています ほうしんです よていです みとおしです のべました そうです しめしました"
-    )
-    + "$"
-)
-# A comment on what a story means or may lead to, with which a brief item often ends.
-REMARK = re.compile(
-    _any(
-        "ちゅうもく かんしん けねん きたい しんぱい かだい しょうてん ねらい じゅうよう "
-        "じゅうし もとめられ とわれ きゅうむ たかまって つよまって ふとうめい うごきです "
-        "かたちです いっぽです いっかん ためのもの そちです そちと つづいています なりそうです"
-    )
-    + ".{0,10}$"
-)
-MOVES_ON = re.compile(
-    _any("でわ それでわ さて さあ じゃあ そして で はい ええ")
-    + "{0,2}"
-    + _any(
-        "つぎに つぎわ おつぎわ つぎですが つぎなんです つづいて つづきまして かわって "
-        "はなしわかわ はなしがかわ さいごに さいごわ"
-    )
-)
-# It moves on and names something, and has no verb to say what happened.
-NAMES_ITEM = re.compile(f"{MOVES_ON.pattern}.+(?<!{_any('こと')})(?<!{_any('そう')}){_any('です')}")
-PERSONAL = re.compile(_any("わたし ぼくわ おれわ おれも おれら あなた とおもいます でしょうか"))
-SMALL_TALK = re.compile(
-    _any(
-        "わたし ぼくわ ぼくも あなた ですよ ですね ますよ ますね ましたね ましたよ ですか ますか "
-        "ませんか んですけど だけど なんか ちょっと やっぱり じゃない ありがとう そうそう だよね"
-    )
-)
+# Words that may open a sentence.
+ADDS = _all("また そして いっぽう さらに")  # to a story, or to a run of brief ones
+MOVES_ON = _all("つぎに つぎわ おつぎわ つづいて つづきまして かわって さいごに さいごわ さて")
+GOES_ON = _all("つまり ようするに すなわち こうした こうして しかし ですから")
+OPENINGS = ADDS | MOVES_ON | GOES_ON
 
 _ENDINGS = [
     ending.split()
@@ -99,15 +54,13 @@ _ENDINGS = [
 ]
 
 
-def points_promised(folded: str) -> int:
-    """Three, for "there are three reasons"."""
-    promise = _PROMISE.search(folded)
-    return promise.lastindex + 1 if promise and promise.lastindex else 0
+def ending_likeness(folded: str) -> float:
+    """From 0 to 1, how much the last morae sound like a polite ending that was misheard."""
+    return _likeness(folded[-6:])
 
 
 @lru_cache(maxsize=1 << 12)
-def ending_likeness(tail: str) -> float:
-    """From 0 to 1, how much the last morae sound like a polite ending that was misheard."""
+def _likeness(tail: str) -> float:
     heard = to_phonemes(tail).split()
     suffixes = [heard[start:] for start in range(len(heard) + 1)]
     least = min(

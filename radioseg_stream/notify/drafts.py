@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from radioseg_stream.events import AlertEvent, Event, UnitEvent
-from radioseg_stream.stories.said import ends_sentence
+from radioseg_stream.threads.said import ends_sentence
 
 _WAIT, _LONGEST_WAIT = 10.0, 30.0  # seconds for the next words or mention; and in all
 _CLOSE = 30.0  # seconds of input between mentions that may share a message

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from radioseg_stream.events import AlertEvent
-from radioseg_stream.plain import clock, one_line
+from radioseg_stream.plumbing.plain import clock, one_line
 
 # Chat services act on these, and not on their full-width forms.
 _INERT = {ord(sign): ord(sign) + 0xFEE0 for sign in "@<>&[]`*_~|\\#"}

@@ -5,10 +5,10 @@ import json
 from collections.abc import Iterator, Sequence
 
 from radioseg_stream.events import StoryEvent
-from radioseg_stream.files import OUTPUT_MARK
 from radioseg_stream.formats.labels import NO_TOPIC
 from radioseg_stream.outputs.spreadsheet import spreadsheet
-from radioseg_stream.plain import clock, one_line
+from radioseg_stream.plumbing.files import OUTPUT_MARK
+from radioseg_stream.plumbing.plain import clock, one_line
 from radioseg_stream.store.results import Results
 
 WEBVTT_HEAD = f"WEBVTT\n\nNOTE {OUTPUT_MARK}\n"

@@ -9,8 +9,8 @@ import numpy as np
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import StoryEvent
-from radioseg_stream.files import atomic_path, fitted
-from radioseg_stream.plain import clock, one_line
+from radioseg_stream.plumbing.files import atomic_path, fitted
+from radioseg_stream.plumbing.plain import clock, one_line
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.store.clips import MARGIN
 from radioseg_stream.units import Samples

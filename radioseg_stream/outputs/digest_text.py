@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from radioseg_stream.outputs.digest import Digest
 from radioseg_stream.outputs.spreadsheet import spreadsheet
-from radioseg_stream.plain import clock, one_line
-from radioseg_stream.times import shown
+from radioseg_stream.plumbing.plain import clock, one_line
+from radioseg_stream.plumbing.times import shown
 
 _BAR = 24  # characters
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")

@@ -8,10 +8,16 @@ from pydantic import Field, field_validator
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import StoryEvent
-from radioseg_stream.files import atomic_path, fitted, refuse_existing, refuse_input, write_text
 from radioseg_stream.outputs import chapters, transcripts
 from radioseg_stream.outputs.clips import clip_name, write_clips
 from radioseg_stream.outputs.selection import Selection
+from radioseg_stream.plumbing.files import (
+    atomic_path,
+    fitted,
+    refuse_existing,
+    refuse_input,
+    write_text,
+)
 from radioseg_stream.settings import InputOptions, Validated
 from radioseg_stream.store.results import Results
 

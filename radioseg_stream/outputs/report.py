@@ -10,11 +10,11 @@ from urllib.parse import quote
 
 from radioseg_stream.audio.encode import write_mp3
 from radioseg_stream.audio.files import samples_of
-from radioseg_stream.files import atomic_path, write_text
 from radioseg_stream.japanese.matching import Passage
 from radioseg_stream.japanese.morae import fold, to_kana
 from radioseg_stream.japanese.reading import Kind
 from radioseg_stream.outputs.pages import single_page, story_data
+from radioseg_stream.plumbing.files import atomic_path, write_text
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.store.clips import MARGIN
 from radioseg_stream.store.results import Results

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from radioseg_stream.plain import one_line
+from radioseg_stream.plumbing.plain import one_line
 
 Cell = str | float | None
 

@@ -14,12 +14,13 @@ from radioseg_stream.events import (
     GapEvent,
     HeartbeatEvent,
     MissedEvent,
+    SegmentEvent,
     StoryEvent,
     UnitEvent,
     to_json,
 )
-from radioseg_stream.plain import clock, one_line
-from radioseg_stream.times import shown
+from radioseg_stream.plumbing.plain import clock, one_line
+from radioseg_stream.plumbing.times import shown
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from radioseg_stream.japanese.matching import Hit
 
 _PAGE = 500  # rows that are laid out together, so that a long table takes little memory
-_STYLES = {"story": "bold", "alert": "bold red", "boundary": "cyan", "unit": "dim"}
+_STYLES = {"story": "bold", "alert": "bold red", "boundary": "cyan", "unit": "dim", "segment": ""}
 
 
 def describe(event: Event) -> str:
@@ -41,6 +42,11 @@ def describe(event: Event) -> str:
         case StoryEvent():
             keywords = " ".join(event.keywords)
             time, text = event.start, f"{event.topic or '-'}  {event.headline}  [{keywords}]"
+        case SegmentEvent():
+            time, text = (
+                event.start,
+                f"{event.kind}  {event.end - event.start:.0f} s  [{' '.join(event.keywords)}]",
+            )
         case AlertEvent():
             time, text = (
                 event.start,

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from radioseg_stream.events import UnitEvent
-from radioseg_stream.files import OUTPUT_MARK
 from radioseg_stream.outputs.chapters import WEBVTT_HEAD, stamp
-from radioseg_stream.plain import clock, one_line
+from radioseg_stream.plumbing.files import OUTPUT_MARK
+from radioseg_stream.plumbing.plain import clock, one_line
+from radioseg_stream.plumbing.times import shown
 from radioseg_stream.store.results import Story
-from radioseg_stream.times import shown
 
 Spell = Callable[[UnitEvent], str]
 

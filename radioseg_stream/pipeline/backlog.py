@@ -25,7 +25,12 @@ class Backlog:
         return len(self._items) >= MAX_ITEMS
 
     def put(self, item: Unit | Mark | Request) -> None:
-        if isinstance(item, Tick) and self._items and isinstance(self._items[-1], Tick):
+        last = self._items[-1] if self._items else None
+        if (
+            isinstance(item, Tick)
+            and isinstance(last, Tick)
+            and item.sound_since == last.sound_since
+        ):
             self._items.pop()
         self._items.append(item)
         if isinstance(item, Request):

@@ -3,17 +3,17 @@
 import asyncio
 import threading
 
-from radioseg_stream.cpus import usable_cpus
+from radioseg_stream.airtime.paper_tracker import PaperTracker
+from radioseg_stream.airtime.tracker import StoryTracker, Tracker
+from radioseg_stream.alerts.watch import Watch, Watcher, WatchList
 from radioseg_stream.japanese.dictionary import load_dictionary
 from radioseg_stream.japanese.query import parse_query
+from radioseg_stream.pipeline.segmenter import Segmenter
+from radioseg_stream.plumbing.cpus import usable_cpus
 from radioseg_stream.recognition.protocol import Recogniser, name_of
 from radioseg_stream.recognition.scheduler import Scheduler
 from radioseg_stream.settings import Settings
-from radioseg_stream.stories.linker import Linker
-from radioseg_stream.stories.paper_tracker import PaperTracker
-from radioseg_stream.stories.segmenter import Segmenter
-from radioseg_stream.stories.tracker import StoryTracker, Tracker
-from radioseg_stream.stories.watch import Watch, Watcher, WatchList
+from radioseg_stream.threads.linker import Linker
 from radioseg_stream.topics.encoder import shipped_encoder
 from radioseg_stream.topics.vocabulary import load_vocabulary
 

@@ -70,5 +70,6 @@ class Hearing:
                     self._pace.submit(self._scheduler, request)
             else:
                 self._backlog.put(cut)
-                if not isinstance(cut, Tick):  # or many of these could fill the backlog behind it
+                # Or many of these could fill the backlog behind a group that is not yet full.
+                if not isinstance(cut, Tick) or cut.sound_since is not None:
                     self._pace.flush()

@@ -13,17 +13,17 @@ import numpy as np
 
 from radioseg_stream.errors import RadiosegError, RecogniserError
 from radioseg_stream.events import Event, GapEvent
-from radioseg_stream.iterators import Resumable
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.pipeline.stream import Input, Source, Stream
+from radioseg_stream.plumbing.background import in_thread
+from radioseg_stream.plumbing.iterators import Resumable
+from radioseg_stream.plumbing.times import JAPAN, later, parse_time, time_in_name
 from radioseg_stream.recognition.scheduler import FAILED
 from radioseg_stream.settings import Format, InputOptions, Settings
 from radioseg_stream.sources.recordings import Item, open_recording, station_name
-from radioseg_stream.stories.linker import Linker
-from radioseg_stream.stories.threads import Threads
-from radioseg_stream.threads import in_thread
-from radioseg_stream.times import JAPAN, later, parse_time, time_in_name
+from radioseg_stream.threads.linker import Linker
+from radioseg_stream.threads.memory import Threads
 from radioseg_stream.units import SAMPLE_RATE, Loss, Tick, Unit
 
 

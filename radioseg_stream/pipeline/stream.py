@@ -11,7 +11,7 @@ from radioseg_stream.events import Event
 from radioseg_stream.pipeline.backlog import Backlog
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.pace import FlatOut, Live, OnAir, Pace
-from radioseg_stream.stories.linker import Linker
+from radioseg_stream.threads.linker import Linker
 from radioseg_stream.units import Loss, Mark, Outage, Samples, Skip, Tick, Unit
 
 if TYPE_CHECKING:

@@ -1,8 +1,10 @@
 """Makes units of transcripts. A unit ends at a pause, or where a sentence or a long clause does."""
 
+from dataclasses import replace
+
 from radioseg_stream.japanese.sentences import ends_politely, has_stop
 from radioseg_stream.recognition.scheduler import Request
-from radioseg_stream.units import UNCLEAR, Loss, Mark, Unit
+from radioseg_stream.units import UNCLEAR, Loss, Mark, Tick, Unit
 
 _LONGEST = 25.0  # seconds after which a unit ends with its piece, whatever was said
 # A long sentence is cut at a comma, so that a new story is noticed before its first sentence ends.
@@ -25,13 +27,17 @@ class UnitAssembler:
             )
             if each.text is None:
                 found += [*self.flush(), Loss(start, end, UNCLEAR)]
+                if request.voice and request.voice.bed > 0.5:  # singing, most likely
+                    found.append(Tick(end, sound_since=start))
                 continue
             text, is_last = each.text, each is transcripts[-1]
             if not is_last and has_stop(text):
                 end = max(start, end - _BREATH)
             elif is_last and not request.final and not ends_politely(text):
                 text = text.removesuffix("。")  # Whisper ends any piece as if it were a sentence
-            self._parts.append(Unit(start, end, (), text, request.recogniser, each.confidence))
+            self._parts.append(
+                Unit(start, end, (), text, request.recogniser, each.confidence, request.voice)
+            )
             is_long = end - self._parts[0].start >= _CLAUSE and (
                 request.end - end >= _REST or not request.final
             )
@@ -56,6 +62,4 @@ class UnitAssembler:
         confidence = (
             round(sum(c * n for c, n in rated) / sum(n for _, n in rated), 3) if rated else None
         )
-        return [
-            Unit(parts[0].start, parts[-1].end, (), text or None, parts[-1].recogniser, confidence)
-        ]
+        return [replace(parts[-1], start=parts[0].start, text=text or None, confidence=confidence)]

@@ -25,7 +25,7 @@ class Request:
     def __init__(self, utterance: Utterance) -> None:
         self.start, self.end, self.final = utterance.start, utterance.end, utterance.final
         self.samples: Samples | None = utterance.samples  # until a worker has taken them
-        self.size, self.lead = len(utterance.samples), utterance.lead
+        self.size, self.lead, self.voice = len(utterance.samples), utterance.lead, utterance.voice
         self.made = time.monotonic()
         self.recogniser: str | None = None  # that took it
         self.lost: str | None = None  # why it will never be recognised

@@ -11,9 +11,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.files import OUTPUT_MARK
-from radioseg_stream.folders import files_under
 from radioseg_stream.formats.saved_events import EVENTS_SUFFIX
+from radioseg_stream.plumbing.files import OUTPUT_MARK
+from radioseg_stream.plumbing.folders import files_under
 from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES, station_name
 
 _HEAD = 1024  # bytes

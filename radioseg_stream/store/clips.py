@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from radioseg_stream.errors import RadiosegError, reason
-from radioseg_stream.files import atomic_path
+from radioseg_stream.plumbing.files import atomic_path
 from radioseg_stream.store import private
 
 MARGIN = 0.3  # seconds kept on each side of a story
@@ -45,7 +45,7 @@ class ClipStore:
     def save(self, path: Path, audio: bytes, title: str) -> bool:
         """A failure is logged, and never costs the story its event."""
         from radioseg_stream.audio.encode import retitle_mp3
-        from radioseg_stream.logs import log
+        from radioseg_stream.plumbing.logs import log
 
         try:
             private.make_folder(self._folder)

@@ -27,7 +27,7 @@ from radioseg_stream.topics.spotting import passage_of, unit_of
 from radioseg_stream.topics.subjects import subject_of
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1  # an index of any other is made again
+FORMAT_VERSION = 2  # an index of any other is made again
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;

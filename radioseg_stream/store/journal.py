@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from radioseg_stream.errors import RadiosegError, reason
-from radioseg_stream.events import DeadAirEvent, Event, StoryEvent, to_json
-from radioseg_stream.logs import log
+from radioseg_stream.events import DeadAirEvent, Event, SegmentEvent, StoryEvent, to_json
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.store import messages, retention, tables
 from radioseg_stream.store.journal_file import JournalFile
 from radioseg_stream.store.messages import Key, Message
@@ -82,7 +82,10 @@ class Journal:
         ]
         self.last_seq += len(stamped)
         for event in stamped:
-            if isinstance(event, StoryEvent | DeadAirEvent) and event.end is not None:
+            if (
+                isinstance(event, StoryEvent | SegmentEvent | DeadAirEvent)
+                and event.end is not None
+            ):
                 self._closed[f"{event.type}/{event.station}"] = event.seq
         rows: list[tables.Row] = [(e.seq, now, e.station, e.type, to_json(e)) for e in stamped]
         for note in notes:

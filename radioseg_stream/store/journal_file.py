@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.logs import log
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.store import messages, private, retention, tables
 from radioseg_stream.store.reserve import Reserve
 

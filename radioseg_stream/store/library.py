@@ -14,7 +14,7 @@ from radioseg_stream.store import tables
 from radioseg_stream.store.index import Entry, Index, discard
 from radioseg_stream.store.receipts import Receipt
 from radioseg_stream.store.results import EventTable, Story, air_time, results_under
-from radioseg_stream.stories.threads import Threads
+from radioseg_stream.threads.memory import Threads
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 _STEP = 100  # stories that are added in one transaction

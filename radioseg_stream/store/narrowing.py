@@ -6,10 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.plumbing.times import EXAMPLE, parse_time
 from radioseg_stream.settings import Flag, Validated
 from radioseg_stream.store.index import Scope
 from radioseg_stream.store.library import Library
-from radioseg_stream.times import EXAMPLE, parse_time
 from radioseg_stream.topic_names import is_among, refuse_unknown
 from radioseg_stream.topics.vocabulary import Vocabulary
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.files import fitted, write_text
+from radioseg_stream.plumbing.files import fitted, write_text
 
 FORMAT_VERSION = 2  # format 1 was the recording's size and a hash of the settings, as SIZE/HASH
 

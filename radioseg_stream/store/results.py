@@ -16,8 +16,8 @@ from typing import Any, Self
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, GapEvent, StoryEvent, UnitEvent, story_id, to_json
-from radioseg_stream.folders import files_under
 from radioseg_stream.formats.saved_events import EVENTS_SUFFIX
+from radioseg_stream.plumbing.folders import files_under
 from radioseg_stream.store import tables
 
 _KEPT = (UnitEvent, StoryEvent, GapEvent)

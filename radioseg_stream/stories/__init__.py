@@ -1,1 +1,1 @@
-"""From scored units to boundaries, stories and alerts. No clock, socket or event loop."""
+"""What a story or a segment says: its topic, headline and keywords."""

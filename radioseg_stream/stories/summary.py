@@ -1,11 +1,12 @@
-"""What is kept of an open story: its words, and enough for its topic, headline and keywords."""
+"""What is kept of an open piece: its words, and enough for its topic, headline and keywords."""
 
 import math
 from collections import Counter
+from typing import cast
 
 import numpy as np
 
-from radioseg_stream.events import StoryEvent
+from radioseg_stream.events import SegmentEvent, SegmentKind, StoryEvent
 from radioseg_stream.japanese.reading import clean
 from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.stories.compounds import compounds
@@ -60,9 +61,9 @@ class Summary:
     def topic(self) -> str | None:
         if self._tally is None:
             return None
-        tally = scorer.with_damped_repeats(self._tally, self._words, self._vocabulary)
-        topics, _ = scorer.judge(tally[None])
-        return self._vocabulary.topics[int(topics.argmax())]
+        lead = np.add.reduce([scored.tally for scored in self._opening[0]])
+        tally = scorer.of_story(self._tally, lead, self._words, self._vocabulary)
+        return self._vocabulary.topics[int(scorer.judge(tally[None]).argmax())]
 
     def event(self, topic: str | None) -> StoryEvent:
         keywords = self._keywords(topic)
@@ -75,13 +76,22 @@ class Summary:
             text="".join(self._said) or None,
         )
 
+    def segment(self, kind: str) -> SegmentEvent:
+        return SegmentEvent(
+            start=round(self.start, 3),
+            end=round(max(self.end, self.start + 0.001), 3),
+            kind=cast(SegmentKind, kind),
+            keywords=self._keywords(None),
+            text="".join(self._said) or None,
+        )
+
     def _headline(self, topic: str | None, keywords: list[str]) -> str:
         """From the first sentence, unless that is a scrap or a soundbite and a lead follows."""
 
         def fitness(number: int) -> tuple[int, float]:
             units = self._opening[number]
-            gist = units[-1].gist if units else None
-            leads = gist.roles[Role.LEAD] if gist else 1.0
+            has_text = units and units[-1].unit.text
+            leads = units[-1].roles[[Role.LEAD, Role.FLASH]].sum() if has_text else 1.0
             return min(_morae(units), _LEAST_LEAD), leads * _LATER**number
 
         text = ""

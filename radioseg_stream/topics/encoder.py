@@ -1,8 +1,9 @@
-"""A small Transformer that reads written news. `tools/train_encoder.py` makes it.
+"""A small Transformer that reads written news. `tools/training/train_encoder.py` makes it.
 
 It comes with the package. Phonemes have no spelling for it to read, and make do with `sense`.
 """
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from radioseg_stream.topics.sense import Role
+from radioseg_stream.topics.sense import verdict
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -25,7 +26,9 @@ _LONGEST = 400  # characters, which are always more than that many tokens
 
 class Gist(NamedTuple):
     vector: NDArray[np.float32]  # those of one story point the same way, and add up
-    roles: list[float]  # the chance of each Role, for the sentence as far as it has been said
+    roles: NDArray[
+        np.float32
+    ]  # the chance of each Role, for the sentence as far as it has been said
     closes: float  # log odds that the sentence is its story's last
 
 
@@ -39,18 +42,14 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         facts = self._session.get_modelmeta().custom_metadata_map
         self._tokenizer = Tokenizer.from_str(facts["tokenizer"])
+        # The direction of each built-in topic. It knows where a thing happened, as words do not.
+        self.topics: dict[str, list[float]] = json.loads(facts["topics"])
 
     def read(self, text: str, earlier: str = "") -> Gist:
         """`earlier` is what came before the text in its sentence."""
         before, own = tokens_of(self._tokenizer, text, earlier)
         rows = self._session.run(None, {"tokens": np.array([before + own])})[0][0]
-        scores = rows[:, WIDTH:].mean(axis=0)
-        chances = np.exp(scores[: len(Role)] - scores[: len(Role)].max())
-        return Gist(
-            rows[len(before) :, :WIDTH].sum(axis=0),
-            (chances / chances.sum()).tolist(),
-            scores.item(len(Role)),
-        )
+        return Gist(rows[len(before) :, :WIDTH].sum(axis=0), *verdict(rows[:, WIDTH:].mean(axis=0)))
 
 
 def tokens_of(tokenizer: "Tokenizer", text: str, earlier: str) -> tuple[list[int], list[int]]:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.errors import RadiosegError, reason
-from radioseg_stream.files import atomic_path
 from radioseg_stream.japanese.reading import UserWord
+from radioseg_stream.plumbing.files import atomic_path
 from radioseg_stream.topics.grams import TABLE_SIZE
 
 FORMAT = "radioseg-model"

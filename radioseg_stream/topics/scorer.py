@@ -1,43 +1,38 @@
 """Turns a unit into morae, words and evidence for each topic."""
 
+import math
 import re
 from dataclasses import dataclass, replace
+from itertools import accumulate
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.japanese import morae as spoken
-from radioseg_stream.japanese.phrases import SENTENCE_END, SMALL_TALK
+from radioseg_stream.japanese.phrases import OPENINGS, SENTENCE_END
 from radioseg_stream.japanese.reading import Word, clean
 from radioseg_stream.japanese.sentences import has_stop
-from radioseg_stream.topics.encoder import WIDTH, Gist, direction, shipped_encoder
+from radioseg_stream.topics.encoder import WIDTH, direction, shipped_encoder
 from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
 from radioseg_stream.topics.respelling import respelled
-from radioseg_stream.topics.sense import DIMENSIONS, Role, shipped_sense
+from radioseg_stream.topics.sense import DIMENSIONS, Role, Vector, shipped_sense
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
 
 # A tally is a vector that adds up over units: these sums, then for each topic the evidence of
 # the words, and then for each topic that of the gist.
-TALLY_SUMS = 4
-_MORAE, _MASS, _STYLE, _COST = range(TALLY_SUMS)
+TALLY_SUMS = 2
+_MORAE, _MASS = range(TALLY_SUMS)
 
 _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
-_PRIOR_MORAE = 4  # likewise, for shares of a passage's length
-_SHARPNESS, _NEWS_SHARPNESS = 2.0, 3  # turn strengths into chances that are about calibrated
-_GIST_SHARPNESS = 6.0  # likewise, for cosines with the gists of the topics
-_NOUN_STYLE, _TALK_STYLE = 4.5, -35  # for a mora of a familiar noun; for a phrase of small talk
-_LEANING_GAIN, _LEAST_LEANING = 4, 0.6  # whatever its style, news must lean towards some topic
-_ENDING = 8  # the last morae, in which a sentence's polite ending lies
-LONG_PAUSE = 3.0  # seconds, after which a sentence does not go on
-_LONGEST_SENTENCE = 130  # characters; by then its end has been misheard
+_LEAD = 1.75  # the weight of a lead's gist, beside that of its whole story
+_SHARPNESS = 2.0  # turns strengths into chances that are about calibrated
+_LONG_PAUSE = 3.0  # seconds, after which a sentence does not go on
+_LONGEST_SENTENCE = 160  # morae; by then its end has been misheard
 _WESTERN_MARK = re.compile(r"(?<!\d)[，．]|[，．](?!\d)")
 _FALSE_STOP = re.compile("[^ぁ-ゖ][ではをにがの]。")  # a recogniser puts one wherever its clip ends
-# Decoding cost per mora: news is cheap; then come talk, misheard news and noise.
-_NEWS_BY_COST = (
-    np.array((2.9, 3.35, 3.7, 4.5, 5.8, 6.8)),
-    np.array((-1.3, -1.9, -1.9, -1.25, -1.25, -3.0)),
-)
+_REPORTING = [Role.LEAD, Role.BODY, Role.FLASH]
 
 Tally = NDArray[np.float32]
 
@@ -52,11 +47,25 @@ class ScoredUnit:
     known: list[int]  # those of them that are not UNKNOWN
     content: NDArray[np.intp]  # the distinct content words among them
     tally: Tally
-    meaning: NDArray[np.float32]  # the gist's vector, or for phonemes the light model's
-    gist: Gist | None  # if it has text
+    meaning: Vector  # the encoder's vector, or for phonemes the light model's
     sentence: str  # the text of its sentence, as far as it has been said
+    sound: str  # and its folded morae
+    roles: Vector  # of that sentence: the chance of each
+    roles_by_sound: Vector  # the light model's opinion; from phonemes, of the unit alone
+    closes: tuple[float, float]  # the log odds of each that the sentence is its story's last
     ends_sentence: bool
     pause: float | None  # before it, in seconds, if that is known to have been silent
+
+    @property
+    def unknown_cost(self) -> float:
+        return UNKNOWN_COST * (len(self.spans) - len(self.known))
+
+    @property
+    def opening(self) -> str:
+        """The longest of OPENINGS that its first words make, whole."""
+        lengths = [len(word.reading) for word in self.written[:4]]
+        ends = accumulate(lengths) if lengths else (end for _, end, _ in self.spans[:4])
+        return max((self.folded[:end] for end in ends if self.folded[:end] in OPENINGS), default="")
 
 
 def score(
@@ -72,109 +81,80 @@ def score(
     folded = spoken.fold(morae)
     spans = vocabulary.lexicon.decode(morae)
     known = [word for _, _, word in spans if word != UNKNOWN]
-    meanings, nouns, costs = vocabulary.meanings, vocabulary.noun_morae, vocabulary.costs
-    content = np.array(list({meanings[word] for word in known} - {-1}), np.intp)
-    tally = empty_tally(vocabulary)
+    content = np.array(list({vocabulary.meanings[word] for word in known} - {-1}), np.intp)
+    tally, idf = empty_tally(vocabulary), vocabulary.idf[content]
     of_words, of_gist = _topic_parts(tally)
-    idf = vocabulary.idf[content]
-    tally[:TALLY_SUMS] = (
-        len(morae),
-        idf.dot(idf),
-        _NOUN_STYLE * sum([nouns[word] for word in known])
-        + _TALK_STYLE * len(SMALL_TALK.findall(folded)),
-        sum([costs[word] for word in known]) + UNKNOWN_COST * (len(spans) - len(known)),
-    )
+    tally[:TALLY_SUMS] = len(morae), idf.dot(idf)
     of_words[:] = np.add.reduce(vocabulary.weights.take(content, 0))
-    gist, sentence, has_ended = None, "", False
+
+    sentence, sound = _unfinished(last, pause)
+    sense, ends = shipped_sense(), SENTENCE_END.search(folded[-8:]) is not None
     if unit.text and morae:
-        text, earlier = (
-            clean(_WESTERN_MARK.sub(_japanese_mark, unit.text)),
-            _unfinished(last, pause),
-        )
-        gist, sentence = shipped_encoder().read(text, earlier), earlier + text
-        is_cut = _FALSE_STOP.search(text[-3:]) and not _may_trail_off(gist)
-        meaning, has_ended = gist.vector, has_stop(text) and not is_cut
+        text = clean(_WESTERN_MARK.sub(_japanese_mark, unit.text))
+        meaning, roles, closes = shipped_encoder().read(text, sentence)
+        is_cut = _FALSE_STOP.search(text[-3:]) and roles[_REPORTING].sum() > 0.1
+        sentence, ends = sentence + text, ends or (has_stop(text) and not is_cut)
+        by_sound, also = sense.roles(sound + folded, ends)
         of_gist[:] = vocabulary.topic_gists @ direction(meaning) * len(morae)
     else:
-        spellings, meaning = vocabulary.spellings, np.zeros(WIDTH, np.float32)
-        meaning[:DIMENSIONS] = shipped_sense().meaning("".join([spellings[word] for word in known]))
-    ends = has_ended or SENTENCE_END.search(folded[-_ENDING:]) is not None
+        meaning = np.zeros(WIDTH, np.float32)
+        meaning[:DIMENSIONS] = sense.meaning("".join([vocabulary.spellings[w] for w in known]))
+        roles, closes = sense.roles(sound + folded, ends)
+        by_sound, also = sense.roles(folded, ends) if sound else (roles, closes)
+    words = (morae, folded, written, spans, known, content, tally, meaning)
     return ScoredUnit(
-        unit,
-        morae,
-        folded,
-        written,
-        spans,
-        known,
-        content,
-        tally,
-        meaning,
-        gist,
-        sentence,
-        ends,
-        pause,
+        unit, *words, sentence, sound + folded, roles, by_sound, (closes, also), ends, pause
     )
-
-
-def _may_trail_off(gist: Gist) -> bool:
-    """As in よい一日を。"""
-    return gist.roles[Role.FRAME] + gist.roles[Role.ANNOUNCE] > 0.9
 
 
 def _japanese_mark(mark: re.Match[str]) -> str:
     return "、" if mark[0] == "，" else "。"
 
 
-def _unfinished(last: ScoredUnit | None, pause: float | None) -> str:
-    if last is None or last.ends_sentence or (pause or 0) > LONG_PAUSE:
-        return ""
-    is_first = len(last.sentence) <= len(last.unit.text or "")
-    if last.gist and last.gist.roles[Role.ADVERT] > (0.9 if is_first else 0.5):
-        return ""  # slogans and lyrics need no ending
-    return last.sentence if len(last.sentence) < _LONGEST_SENTENCE else ""
+def _unfinished(last: ScoredUnit | None, pause: float | None) -> tuple[str, str]:
+    if last is None or last.ends_sentence or (pause or 0) > _LONG_PAUSE:
+        return "", ""
+    needs_no_ending = last.roles[Role.ADVERT] + last.roles[Role.SONG] > 0.8
+    is_over = needs_no_ending or len(last.sound) > _LONGEST_SENTENCE
+    return ("", "") if is_over else (last.sentence, last.sound)
 
 
 def empty_tally(vocabulary: Vocabulary) -> Tally:
     return np.zeros(TALLY_SUMS + 2 * len(vocabulary.topics), np.float32)
 
 
-def _topic_parts(sums: Tally) -> tuple[Tally, Tally]:
-    middle = (len(sums) + TALLY_SUMS) // 2
-    return sums[TALLY_SUMS:middle], sums[middle:]
+def _topic_parts(tallies: Tally) -> tuple[Tally, Tally]:
+    middle = (tallies.shape[-1] + TALLY_SUMS) // 2
+    return tallies[..., TALLY_SUMS:middle], tallies[..., middle:]
 
 
 def length(tallies: Tally) -> Tally:
     return tallies[..., _MORAE]
 
 
-def judge(tallies: Tally) -> tuple[Tally, Tally]:
-    """For each tally, the chance of each topic if it is news, and the chance that it is.
+def leaning(tally: Tally) -> float:
+    """How far its words favour some topic, as those of news do."""
+    of_words = _topic_parts(tally)[0].tolist()
+    return math.tanh((max(of_words) - fmean(of_words)) / math.sqrt(tally[_MASS] + _PRIOR_MASS) / 2)
 
-    News leans towards some topic, is dense in familiar nouns and is free of small talk. A high
-    decoding cost means that phonemes were misheard, which thins the nouns out and is allowed for,
-    up to the point where nothing is left but noise.
+
+def judge(tallies: Tally) -> Tally:
+    """For each tally, the chance of each topic."""
+    of_words, of_gist = _topic_parts(tallies)
+    scores = _SHARPNESS * of_words / np.sqrt(tallies[:, _MASS, None] + _PRIOR_MASS)
+    scores += of_gist / (tallies[:, _MORAE, None] + 4)
+    chances = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+
+def of_story(tally: Tally, lead: Tally, counts: dict[int, int], vocabulary: Vocabulary) -> Tally:
+    """The tally with more weight on the lead's gist, and with words as training saw them in
+    articles: n uses of one count 1 + log n.
     """
-    sums = np.moveaxis(tallies, -1, 0).copy()  # NumPy is quicker with a row for each topic
-    of_words, of_gist = _topic_parts(sums)
-    morae = sums[_MORAE] + _PRIOR_MORAE
-    strengths = of_words / np.sqrt(sums[_MASS] + _PRIOR_MASS)
-    strongest = np.maximum.reduce(strengths)
-    strengths -= strongest
-    chances = np.exp(_SHARPNESS * strengths + _GIST_SHARPNESS * of_gist / morae)
-    chances /= np.add.reduce(chances)
-    leaning = np.add.reduce(strengths) / -len(strengths)
-    by_cost = np.interp(sums[_COST] / morae, *_NEWS_BY_COST).astype(np.float32)
-    news = np.minimum(
-        leaning + sums[_STYLE] / morae + by_cost, _LEANING_GAIN * leaning - _LEAST_LEANING
-    )
-    return np.moveaxis(chances, 0, -1).copy(), 0.5 + 0.5 * np.tanh(_NEWS_SHARPNESS * news)
-
-
-def with_damped_repeats(tally: Tally, counts: dict[int, int], vocabulary: Vocabulary) -> Tally:
-    """A long passage's tally as training saw articles: a word's n uses count 1 + log n."""
     words = np.fromiter(counts, np.intp)
     uses = 1 + np.log(np.fromiter(counts.values(), np.float32))
     damped = tally.copy()
     damped[_MASS] = np.square(vocabulary.idf[words] * uses).sum()
     _topic_parts(damped)[0][:] = uses @ vocabulary.weights[words]
+    _topic_parts(damped)[1][:] += _topic_parts(lead)[1] * _LEAD * length(tally) / length(lead)
     return damped

@@ -1,4 +1,4 @@
-"""What a sentence means and what kind it is, whatever the topics. See `tools/train_sense.py`."""
+"""What a sentence means and what kind it is, whatever the topics. See `tools/training`."""
 
 import math
 from enum import IntEnum
@@ -21,11 +21,15 @@ Vector = NDArray[np.float32]
 class Role(IntEnum):
     LEAD = 0  # a story's first sentence
     BODY = 1  # a later one
-    FRAME = 2  # a greeting, the date or time, a sign-off
-    ANNOUNCE = 3  # it says that an item follows, and nothing of what happened
-    PREVIEW = 4  # it says that a list of the items to come follows
-    ADVERT = 5  # or a song
-    TALK = 6
+    VOICE = 2  # a soundbite in a story
+    FLASH = 3  # of an urgent one, or a warning
+    FRAME = 4  # a greeting, the date or time, a sign-off
+    ANNOUNCE = 5  # it says that an item follows, and nothing of what happened
+    PREVIEW = 6  # it opens a list of the items to come, or gone by
+    ENTRY = 7  # in that list
+    ADVERT = 8
+    SONG = 9
+    TALK = 10
 
 
 def meaning_slots(text: str) -> NDArray[np.int64]:
@@ -53,12 +57,17 @@ class Sense:
         rows = self._meanings.take(meaning_slots(text), 0)
         return np.asarray(np.add.reduce(rows, dtype=np.float32) * self._scale)
 
-    def roles(self, folded: str, is_whole: bool) -> list[float]:
-        """The chance of each Role, for a sentence or for as much of one as has been said."""
+    def roles(self, folded: str, is_whole: bool) -> tuple[Vector, float]:
+        """For a sentence, or for as much of one as has been said."""
         slots = role_slots(folded, is_whole)
         scores = np.add.reduce(self._roles.take(slots, 0)) / math.sqrt(len(slots)) + self._bias
-        chances = np.exp(scores - scores.max())
-        return list((chances / chances.sum()).tolist())
+        return verdict(scores)
+
+
+def verdict(scores: Vector) -> tuple[Vector, float]:
+    """The chance of each Role; and the log odds that the sentence is its story's last."""
+    chances = np.exp(scores[:-1] - scores[:-1].max())
+    return chances / chances.sum(), scores.item(-1)
 
 
 @cache

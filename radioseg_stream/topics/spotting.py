@@ -69,7 +69,7 @@ def unit_of(event: UnitEvent) -> Unit:
         phonemes = () if event.text else tuple(parse_phonemes(event.phonemes))
     except UnknownSymbolError as error:
         raise RadiosegError(f"event {event.seq}: {error}") from error
-    return Unit(event.start, event.end, phonemes, event.text, event.recogniser)
+    return Unit(event.start, event.end, phonemes, event.text, event.recogniser, voice=event.voice)
 
 
 def words_of(event: UnitEvent, vocabulary: Vocabulary) -> str:

@@ -26,7 +26,7 @@ _UNSEEN_COUNT = 0.01
 _COMMON, _RARITY_RANGE = 1.5, 5  # inverse frequency of a word of no rarity, and from there to full
 _TRUSTED_LENGTH = 4  # morae; a shorter reading is often found by accident
 _TYPICAL_WORDS, _TOGETHER = 24, 4  # that stand for a topic, and that the encoder reads at a time
-_FAMILIAR = 20  # articles in which a noun must occur to count in full as the language of news
+_BY_NOUNS, _AS_TRAINED = 3.0, 1.8  # the weights of the two directions that a topic may have
 
 
 def content_words(
@@ -84,9 +84,6 @@ class Vocabulary:
         lengths = np.array([len(reading) for reading in language.readings])
         trust = ((lengths - 1) / (_TRUSTED_LENGTH - 1)).clip(0, 1)
         self.rarity = ((self.idf - _COMMON).clip(0) / _RARITY_RANGE * trust).astype("f4")
-        is_noun = content & (np.array(self.kinds) >= Kind.NOUN) & (lengths > 2)
-        familiar = (language.word_articles / _FAMILIAR).clip(0, 1)
-        self.noun_morae: list[float] = (is_noun * lengths * familiar).tolist()
         self.lead_odds: list[float] = language.lead_odds[:, 0].tolist()
         self.first_word_odds: list[float] = language.lead_odds[:, 1].tolist()
         scale = self.rarity[:, None] / np.float32(127)
@@ -116,7 +113,12 @@ class Vocabulary:
             ]
             vectors = [direction(encoder.read(text).vector) for text in texts]
             gists.append(direction(sum(vectors, np.zeros(WIDTH, np.float32))))
-        return np.asarray(gists - np.mean(gists, axis=0))
+        by_nouns: NDArray[np.float32] = _BY_NOUNS * np.asarray(gists - np.mean(gists, axis=0))
+        if not set(self.topics) <= encoder.topics.keys():
+            return by_nouns
+        return by_nouns + _AS_TRAINED * np.array(
+            [encoder.topics[t] for t in self.topics], np.float32
+        )
 
     @cached_property
     def usage(self) -> Usage:

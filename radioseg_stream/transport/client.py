@@ -30,7 +30,7 @@ from radioseg_stream.events import (
     UnitEvent,
     from_json,
 )
-from radioseg_stream.iterators import Resumable
+from radioseg_stream.plumbing.iterators import Resumable
 from radioseg_stream.topic_names import is_among, refuse_unknown
 from radioseg_stream.transport.connection import REPLY_TIME, Connection, parse
 from radioseg_stream.transport.endpoints import DEFAULT_ENDPOINT
@@ -193,6 +193,8 @@ class Filter:
             topic = event.to_topic if isinstance(event, BoundaryEvent) else event.topic
             if not is_among(topic, self.topics):
                 return False
+        if self.topics and event.type == "segment":
+            return False
         facts = [(event.type, self.types), (event.station, self.stations)]
         return all(fact in choice for fact, choice in facts if choice)
 

@@ -6,7 +6,7 @@ import time
 import zmq
 
 from radioseg_stream.events import Event, to_json
-from radioseg_stream.logs import log
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.transport.security import Server
 
 _JOIN_TIME = 0.6  # seconds; a waiting subscriber tries to connect every 0.1 to 0.2 s

@@ -9,7 +9,7 @@ from zmq.auth import load_certificate
 from zmq.utils import z85
 
 from radioseg_stream.errors import RadiosegError, reason
-from radioseg_stream.files import atomic_path, refuse_existing
+from radioseg_stream.plumbing.files import atomic_path, refuse_existing
 from radioseg_stream.settings import Access
 from radioseg_stream.transport.endpoints import bind, require_protection
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.daemon.receivers import Hook
 from tests.support import free_port
-from tools.receivers import Mailbox
+from tools.endurance.receivers import Mailbox
 
 
 @pytest.fixture

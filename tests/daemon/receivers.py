@@ -1,7 +1,7 @@
 """What the tests of rules share."""
 
 from tests.support import as_line, units_of, wait_for
-from tools import receivers
+from tools.endurance import receivers
 
 
 class Hook(receivers.Hook):

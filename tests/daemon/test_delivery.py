@@ -15,7 +15,7 @@ from radioseg_stream import RadiosegError, subscribe
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.daemon.monitor import monitor
 from radioseg_stream.events import schema
-from radioseg_stream.stories.segmenter import Segmenter
+from radioseg_stream.pipeline.segmenter import Segmenter
 from radioseg_stream.transport.connection import Connection
 from radioseg_stream.transport.endpoints import history_endpoint
 from tests.support import (

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from radioseg_stream.files import cache_folder
+from radioseg_stream.plumbing.files import cache_folder
 from tests.daemon.listening import faults, listen, mp3, playlist, segments
 from tests.daemon.servers import certified, http_server
 from tests.support import FAST, QUAKE, radioseg

@@ -13,7 +13,7 @@ import av
 import numpy as np
 import pytest
 
-from radioseg_stream.files import cache_folder
+from radioseg_stream.plumbing.files import cache_folder
 from radioseg_stream.units import UNCLEAR
 from tests.daemon.servers import http_server, pace
 from tests.support import FAST, encode, free_port, program, radioseg, refusal, silence, wait_for

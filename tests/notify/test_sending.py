@@ -10,7 +10,7 @@ from radioseg_stream.notify.sending import _tuned, send
 from tests.daemon.receivers import Hook
 from tests.daemon.servers import certified
 from tests.support import free_port
-from tools.receivers import DROP, Mailbox
+from tools.endurance.receivers import DROP, Mailbox
 
 LINK = "https://desk.example/#/moment/tokyo_fm-1/12.5"
 

@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from radioseg_stream import RadiosegError, StoryEvent, to_json
-from radioseg_stream.files import atomic_path
 from radioseg_stream.outputs.terminal import StationBoard
+from radioseg_stream.plumbing.files import atomic_path
 from tests.support import BANK, QUAKE, as_line, radioseg, refusal, segment, units_of
 
 HOSTILE = '=1+1 --> <b>"&\n\t../x'

@@ -2,7 +2,7 @@ import asyncio
 
 import numpy as np
 
-from radioseg_stream.cpus import cgroup_quota
+from radioseg_stream.plumbing.cpus import cgroup_quota
 from radioseg_stream.recognition.scheduler import Request, Scheduler
 from radioseg_stream.units import Utterance
 from tests.support import Stopwatch

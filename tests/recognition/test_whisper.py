@@ -11,7 +11,8 @@ from ml_dtypes import bfloat16
 from safetensors.numpy import load_file, save_file
 from scipy.signal import resample_poly
 
-from radioseg_stream import RadiosegError, downloads
+from radioseg_stream import RadiosegError
+from radioseg_stream.plumbing import downloads
 from radioseg_stream.recognition.whisper import cache
 from radioseg_stream.recognition.whisper.cleanup import clean_transcript
 from radioseg_stream.recognition.whisper.ctranslate_convert import convert
@@ -44,6 +45,11 @@ def test_a_phrase_is_kept_as_often_as_it_was_heard_at_another_time():
     assert clean_transcript("高台へ急いで。" * 5, times).text == "高台へ急いで。" * 3
 
 
+def has_ending(transcripts):
+    """The smallest model mishears one of these or another, by the kind of CPU."""
+    return any(word in said(transcripts) for word in ("震度", "揺れ", "観測"))
+
+
 def said(transcripts):
     return "".join(each.text or "" for each in transcripts)
 
@@ -59,10 +65,9 @@ def test_a_folder_of_bf16_weights_is_converted_once_and_transcribes(speech, tmp_
     assert cache.model_folder(str(source)) == cache.model_folder(str(folder)) == folder
     assert folder.stat().st_mtime_ns == written
     whisper = cache.load_whisper(str(source), "cpu", 1)
-    long, short = whisper.transcribe([speech[: s * 16000] for s in (7, 4)])
-    assert (
-        "東北" in said(long) and "東北" in said(short) and len(said(short)) < 30 < len(said(long))
-    )
+    long, short = whisper.transcribe([speech[: s * 16000] for s in (8, 4)])
+    assert "東北" in said(long) and "東北" in said(short)
+    assert has_ending(long) and not has_ending(short)
     assert (short[0].start, short[-1].end) == (0, 4) and 0.3 < short[0].confidence < 1
 
 
@@ -174,9 +179,9 @@ class Deaf:
 @pytest.mark.parametrize("curable", [True, False])
 def test_dropped_speech_is_heard_again_or_reported(fast_engine, speech, curable):
     whisper = Whisper("deaf", Deaf(FittedRunner(cache.model_folder(FAST)), curable, speech))
-    (heard,) = whisper.transcribe([speech[:112000]])
-    assert (len(said(heard)) > 30) == curable
-    assert any(each.text is None and each.end > 6 for each in heard) != curable
+    (heard,) = whisper.transcribe([speech[:128000]])
+    assert has_ending(heard) == curable
+    assert any(each.text is None and each.end > 7 for each in heard) != curable
 
 
 def test_the_default_carries_on_with_a_lighter_model_but_a_named_one_is_never_swapped(

@@ -15,7 +15,7 @@ from radioseg_stream import GapEvent, RadiosegError, to_json
 from radioseg_stream.daemon.followers import Follower
 from radioseg_stream.daemon.recovery import unfinished
 from radioseg_stream.store.journal import Journal
-from radioseg_stream.stories.threads import Threads
+from radioseg_stream.threads.memory import Threads
 from tests.support import QUAKE, segment, units_of, wait_for
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from radioseg_stream.downloads import download
 from radioseg_stream.errors import RadiosegError, RecogniserError, reason
-from radioseg_stream.files import cache_folder
-from radioseg_stream.logs import log
+from radioseg_stream.plumbing.downloads import download
+from radioseg_stream.plumbing.files import cache_folder
+from radioseg_stream.plumbing.logs import log
 from radioseg_stream.recognition.whisper.recogniser import Whisper
 from radioseg_stream.recognition.whisper.runner import Runner
 

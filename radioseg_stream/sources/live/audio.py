@@ -14,11 +14,11 @@ from contextlib import aclosing, suppress
 import numpy as np
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.plumbing.background import in_thread
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.sources.live import wire
 from radioseg_stream.sources.live.clock import LiveClock
 from radioseg_stream.sources.recordings import STDIN, Item, open_recording
-from radioseg_stream.threads import in_thread
 from radioseg_stream.units import SAMPLE_RATE, Outage, Samples, Skip
 
 STALL = 14.0  # seconds

@@ -14,9 +14,9 @@ from radioseg_stream.formats import phonemes
 from radioseg_stream.formats.builder import UnitBuilder
 from radioseg_stream.formats.kinds import PARSERS, sniff
 from radioseg_stream.formats.text import MAX_LINE, json_object
+from radioseg_stream.plumbing.background import in_thread
 from radioseg_stream.sources.live.timeline import Timeline
 from radioseg_stream.sources.recordings import STDIN, open_input
-from radioseg_stream.threads import in_thread
 from radioseg_stream.units import Loss, Mark, Silence, Tick, Unit
 
 _IDLE = 0.25  # seconds between looks at the clock while nothing comes

@@ -1,0 +1,1 @@
+"""Who should know: the watched queries, and the alerts that they raise."""

@@ -1,0 +1,66 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from radioseg_stream.airtime.belief import KINDS, Belief, Step
+from radioseg_stream.airtime.features import SPAN, WINDOW, Features
+from radioseg_stream.topics.grams import gram_slots
+from radioseg_stream.topics.scorer import score
+from radioseg_stream.units import Unit
+from tests.support import STORIES
+
+SAID = st.lists(
+    st.sampled_from([*(line for story in STORIES for line in story), "え", "また、"]),
+    min_size=2,
+    max_size=30,
+)
+
+
+@given(SAID, st.integers(1, WINDOW))
+def test_shared_matter_is_what_the_story_so_far_has_said(engine, texts, age):
+    vocabulary, features = engine.vocabulary, Features(engine.vocabulary)
+    run = [score(Unit(0, 1, text=text), vocabulary, 0.8) for text in texts]
+    *story, last = run[-age - 1 :]
+    row = [features.feed(scored) for scored in run][-1].span[age]
+    for name, items_of, rarity in (
+        ("shared_words", lambda scored: scored.content, vocabulary.rarity),
+        ("shared_morae", lambda scored: gram_slots(scored.folded), vocabulary.gram_rarity),
+    ):
+        said = {item for scored in story for item in items_of(scored)}
+        shared = sum(rarity[item] for item in items_of(last) if item in said)
+        assert row[SPAN.index(name)] == pytest.approx(math.log1p(shared), abs=1e-5)
+
+
+def move(step, old, new):
+    return 1 if new[1] else step.ending[old] * step.after[old[0], new[0]]
+
+
+@given(st.integers(0, 10_000), st.integers(1, 5))
+def test_looking_back_agrees_with_counting_every_path(seed, count):
+    draw, belief = np.random.default_rng(seed).uniform, Belief()
+    shape = (len(KINDS), WINDOW + 1)
+    steps = [Step(draw(size=shape), draw(size=shape), draw(size=(6, 5))) for _ in range(count)]
+    paths = {((kind, 0),): steps[0].after[-1, kind] * steps[0].fit[kind, 0] for kind in range(5)}
+    for step in steps[1:]:
+        paths = {
+            (*path, state): chance * step.fit[state] * move(step, path[-1], state)
+            for path, chance in paths.items()
+            for state in [(path[-1][0], path[-1][1] + 1), *((kind, 0) for kind in range(5))]
+        }
+    expected = np.zeros((2, count, 5))
+    for path, chance in paths.items():
+        for at, (kind, age) in enumerate(path):
+            expected[:, at, kind] += chance, chance * (age == 0)
+    for step in steps:
+        belief.feed(step)
+    assert np.allclose(belief.looking_back(count), expected / sum(paths.values()))
+
+
+@pytest.mark.parametrize(
+    ("text", "opening"), [("また、雨です。", "マタ"), ("またぎの里です。", "")]
+)
+def test_an_opening_is_whole_words(engine, text, opening):
+    assert score(Unit(0, 1, text=text), engine.vocabulary).opening == opening
