@@ -28,6 +28,7 @@ from radioseg_stream.events import BoundaryEvent, Event, StoryEvent, UnitEvent
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import ScoredUnit
+from radioseg_stream.topics.sense import Role
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 MAX_DELAY = 45.0  # seconds for which a unit may wait
@@ -163,7 +164,9 @@ class StoryTracker:
             is_due = (at < final or waited >= self._patience) and chance == max(near)
             if is_due and sum(near) >= self._bar(max(waited, self._patience)):
                 return at
-            if chance >= (0.5 if at < final else self._bar(waited)):
+            # Talk that takes up its subject again would soon explain a flash away.
+            is_urgent = not self._in_story and self._pending[at].roles[Role.FLASH] >= 0.5
+            if chance >= (0.5 if at < final or is_urgent else self._bar(waited)):
                 return at
         return None
 

@@ -94,8 +94,9 @@ def test_a_silent_feed_is_a_fault_until_it_speaks(daemon, config, hook, endpoint
     running = daemon("--config", path)
     wait_for(lambda: running.log.count('"dead air"'))
     while len(hook.messages) < 2:
+        count = len(running.events("unit"))
         running.write("雨です。\n")
-        running.wait_for("unit", len(running.events("unit")) + 1)
+        running.wait_for("unit", count + 1)
     assert hook.wait_for(2)[1:] == ["station tokyo: the fault is over"]
     assert "never" not in radioseg("status", endpoint, status=None).stdout
     assert any(event["end"] for event in running.events("dead_air"))

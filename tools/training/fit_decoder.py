@@ -26,7 +26,7 @@ from tools.training import crf, shows, variations
 from tools.training.bulletins import FOLDS, airtime, five_topics, load_set, segment
 from tools.training.lessons import Lessons
 
-ROUNDS, HOURS = 3, 220  # of written programmes
+ROUNDS, HOURS, INTERRUPTIONS = 3, 220, 260  # of written programmes
 RIDGE, TUNING_RIDGE, WRITTEN_WEIGHT = 100.0, 0.5, 0.08
 MAIN_SETS = ("radio", "podcasts", "tv", "text", "hours", "phonemes", "10% errors")
 # These are also turned into phonemes.
@@ -74,6 +74,7 @@ def written_sets(engine, corpora):
     ]
     noise = [variations.misheard(each, lessons.chance, 1.0) for each in spoken[-HOURS::12]]
     spoken += map(variations.as_noise, noise)
+    text["interruptions"] = list(shows.interruptions(engine, lessons, INTERRUPTIONS))
     return {"phonemes": {"written": spoken}, "text": text}
 
 

@@ -13,6 +13,12 @@ from tools.training.written import Piece
 
 PACE = 5.8  # characters a second
 OPENERS = ("また、", "さらに、", "そして、", "一方、", "続いて、", "それから、", "次に、")
+BREAKING = (
+    "速報です",
+    "ここでニュースをお伝えします",
+    "新しい情報が入ってきました",
+    "臨時ニュースです",
+)
 BY_TOPIC = ("daily", "digest", "roundup", "industry", "trade")
 # By style: the stories in a programme, and the shares of them that programmes announce.
 STYLES = {
@@ -187,4 +193,21 @@ def hours(engine, lessons, count):
         length = chance.choice([1, 1, 100, 100])
         while len(show.bulletin.units) < length:
             show.block(*chance.choices(list(BLOCKS), BLOCKS.values()))
+        yield show.bulletin
+
+
+def interruptions(engine, lessons, count):
+    """Talk that stops for a sentence or two of news, and goes on."""
+    chance = lessons.chance
+    for _ in range(count):
+        show, style = Show(engine, lessons), chance.choice(["flash", "flash", "bulletin", "digest"])
+        show.passage("talk", "talk", 5)
+        opener = chance.choice(["", "", *BREAKING])
+        if opener and chance.random() < 0.5:
+            opener = show.say("frame", [opener + "。"])
+        topic, sentences = chance.choice(lessons.styles[style])
+        show.story(
+            Piece(topic, sentences[: chance.choice([1, 1, 2])]), opener + "、" if opener else ""
+        )
+        show.passage("talk", "talk", 3)
         yield show.bulletin
