@@ -32,10 +32,13 @@ if TYPE_CHECKING:
     from radioseg_stream.pipeline.replay import replay
     from radioseg_stream.recognition.protocol import Recogniser, Transcript
     from radioseg_stream.settings import Settings
+    from radioseg_stream.store.archive import Archive, Listing
+    from radioseg_stream.store.mentions import Hit
     from radioseg_stream.transport.client import subscribe
 
 __all__ = [
     "AlertEvent",
+    "Archive",
     "BoundaryEvent",
     "ConnectionEvent",
     "DeadAirEvent",
@@ -43,6 +46,8 @@ __all__ = [
     "Event",
     "GapEvent",
     "HeartbeatEvent",
+    "Hit",
+    "Listing",
     "MissedEvent",
     "RadiosegError",
     "Recogniser",
@@ -63,6 +68,9 @@ os.environ.update(
 
 # Loaded on first use, so that a subscriber pays for nothing else.
 _HOMES = {
+    "Archive": "store.archive",
+    "Listing": "store.archive",
+    "Hit": "store.mentions",
     "Engine": "pipeline.engine",
     "Recogniser": "recognition.protocol",
     "Transcript": "recognition.protocol",

@@ -30,3 +30,7 @@ def network_fault(error: BaseException) -> str | None:
         if isinstance(cause, OSError) and cause.strerror:
             return f"cannot reach the server: {cause.strerror}"
     return None
+
+
+class NotFoundError(RadiosegError):
+    """What was asked for is not kept."""

@@ -13,7 +13,11 @@ if TYPE_CHECKING:
 
 VERSION = 1
 
+_OPENING = 30  # characters
+
 SegmentKind = Literal["talk", "advert", "music", "frame"]
+Kind = Literal["news", SegmentKind]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,9 +25,15 @@ class _Envelope:
     type: str
     v: int = VERSION
     station: str = ""
+    recording: str | None = None  # replays only: the input's name, unless that is `station`
     seq: int = 0
     wall_time: str | None = None  # live events only: when it was sent, in RFC 3339
     stream: str | None = None  # live events only: the journal that `seq` counts in
+
+    @property
+    def input(self) -> str:
+        """The recording, or the live station, on whose clock its times are."""
+        return self.recording or self.station
 
 
 @dataclass(frozen=True)
@@ -65,36 +75,44 @@ class BoundaryEvent(_Envelope):
 
 
 @dataclass(frozen=True, kw_only=True)
-class StoryEvent(_Envelope):
-    """A story has closed."""
-
-    type: Literal["story"] = "story"
+class _Piece(_Envelope):
     id: str = ""
     start: float
     end: float
-    topic: str | None
-    headline: str
     keywords: list[str]
     text: str | None = None
     aired: str | None = None  # when it began on air, in ISO 8601
-    thread: str | None = None  # the id of the first story about the same event
-    relation: Literal["first", "repeat", "update"] | None = None  # to that thread
-    new: list[str] | None = None  # in an update, the sentences that the thread had not had
-    clip: str | None = None
+    programme: str | None = None  # in the station's timetable
+    on_air: Literal[True] | None = None  # from an archive only: it has not closed, and may change
 
 
 @dataclass(frozen=True, kw_only=True)
-class SegmentEvent(_Envelope):
+class StoryEvent(_Piece):
+    """A story has closed."""
+
+    type: Literal["story"] = "story"
+    topic: str | None
+    headline: str
+    thread: str | None = None  # the id of the first story about the same event
+    relation: Literal["first", "repeat", "update"] | None = None  # to that thread
+    new: list[str] | None = None  # in an update, the sentences that the thread had not had
+    clip: str | None = None  # in stored events of earlier releases
+
+    @property
+    def kind(self) -> Kind:
+        return "news"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentEvent(_Piece):
     """A stretch that is not news has closed. Every unit is in one story or one segment."""
 
     type: Literal["segment"] = "segment"
-    id: str = ""
-    start: float
-    end: float
     kind: SegmentKind
-    keywords: list[str]
-    text: str | None = None
-    aired: str | None = None
+
+    @property
+    def headline(self) -> str:
+        return " ".join(self.keywords) or (self.text or "")[:_OPENING]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +123,7 @@ class GapEvent(_Envelope):
     start: float
     end: float
     reason: str
+    aired: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +140,7 @@ class AlertEvent(_Envelope):
     relation: Literal["update"] | None = None  # if `text` is a change to an earlier report
     topic: str | None = None
     aired: str | None = None
-    clip: str | None = None
+    clip: str | None = None  # in stored events of earlier releases
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,6 +162,11 @@ class StationStatus:
     recogniser: str | None = None
     on_air: str | None = None  # the start of the story that is open
     last_heard: str | None = None  # when sound or words last came, in RFC 3339
+    audio_since: str | None = None  # how far back its audio is kept, likewise
+
+    @property
+    def is_well(self) -> bool:
+        return self.state in ("live", "resting")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -189,11 +213,12 @@ Event = (
     | MissedEvent
     | ConnectionEvent
 )
+PieceEvent = StoryEvent | SegmentEvent
 EVENT_TYPES: tuple[str, ...] = tuple(kind.type for kind in get_args(Event))
 
 _LEFT_OUT_IF_NONE = (
     *("wall_time", "stream", "text", "clip", "confidence", "recogniser", "match", "rule"),
-    *("aired", "thread", "relation", "new", "voice"),
+    *("aired", "thread", "relation", "new", "voice", "recording", "programme", "on_air"),
 )
 # json escapes C0 controls, but not those that a terminal or str.splitlines() also acts on.
 _CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
@@ -209,12 +234,17 @@ def story_id(origin: str, start: float) -> str:
     return blake2b(f"{origin}/{start:.3f}".encode(errors="replace"), digest_size=10).hexdigest()
 
 
-def to_json(event: Event) -> str:
+def fields_of(event: object) -> dict[str, Any]:
+    """As they are sent."""
     fields = dict(vars(event))
     for optional in _LEFT_OUT_IF_NONE:
         if fields.get(optional, "") is None:
             del fields[optional]
-    line = _encode(fields)
+    return fields
+
+
+def to_json(event: Event, **more: object) -> str:
+    line = _encode(fields_of(event) | more)
     return line if line.isprintable() else line.translate(_CONTROLS)
 
 

@@ -118,12 +118,15 @@ class Signal(Validated):
 
 
 class InputOptions(Signal):
+    station: str | None = Field(
+        default=None, min_length=1, description="The station, if not the one in the file's name."
+    )
     aired: str | None = Field(
         default=None,
         description="When the recording began on air; Japan's time unless it has an offset.",
     )
     track: str | None = Field(
-        default=None, description="Which audio track (from 1), or station of saved events, to read."
+        default=None, description="Which audio track (from 1), or input of saved events, to read."
     )
     format: Format | None = Field(
         default=None, description=f"One of {', '.join(get_args(Format))}."

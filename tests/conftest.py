@@ -22,6 +22,7 @@ from tests.support import (
     STORIES,
     encode,
     free_endpoint,
+    free_port,
     program,
     radioseg,
     units_of,
@@ -141,6 +142,17 @@ def daemon(start, endpoint):
         return running
 
     return daemon
+
+
+@pytest.fixture
+def console(start):
+    def console(source, **options):
+        address = f"127.0.0.1:{free_port()}"
+        running = start("console", source, "--listen", address, **options)
+        wait_for(lambda: address in running.log)
+        return f"http://{address}/"
+
+    return console
 
 
 @pytest.fixture(scope="session")

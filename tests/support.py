@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import time
+import urllib.error
+import urllib.request
 from pathlib import Path
 
 import av
@@ -13,9 +15,11 @@ import numpy as np
 import pytest
 
 from radioseg_stream import Transcript
+from radioseg_stream.audio.files import samples_of
 from radioseg_stream.demo import BULLETIN
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.japanese.reading import reading_of
+from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import Unit
 from tools.running import free_endpoint
 
@@ -150,3 +154,26 @@ ATTACK = "</script><img src=x onerror=alert(1)>"
 def playing_from(page):
     """Where the page's player started, once it has."""
     return wait_for(lambda: page.evaluate("window.started?.pop()"))[0]
+
+
+def get(url, method="GET", **headers):
+    try:
+        with urllib.request.urlopen(urllib.request.Request(url, None, headers, method=method)) as r:
+            return r.status, r.read()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read()
+
+
+def beeping(seconds, *beeps):
+    """Faint noise, with a tone for half a second from each of those times."""
+    samples = np.random.default_rng(0).normal(0, 0.003, int(seconds * 16000)).astype(np.float32)
+    for time_ in beeps:
+        samples[int(time_ * 16000) :][:8000] = 0.5 * np.sin(np.arange(8000) / 4)
+    return samples
+
+
+def beeps_in(path):
+    """When each of those tones begins, and the length of the file."""
+    samples = np.concatenate(list(samples_of(path, InputOptions(), 16000)))
+    loud = np.flatnonzero(np.abs(samples) > 0.25)
+    return (loud[np.diff(loud, prepend=-9999) > 4000] / 16000).tolist(), len(samples) / 16000

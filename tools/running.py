@@ -36,7 +36,7 @@ def measure(*command, cpus=None):
 
 def report(name, **figures):
     rounded = {k: round(v, 4) if isinstance(v, float) else v for k, v in figures.items()}
-    print(name, json.dumps(rounded), flush=True)
+    print(name, json.dumps(rounded, ensure_ascii=False), flush=True)
 
 
 def free_endpoint():

@@ -16,10 +16,10 @@ from itertools import groupby
 from typing import NamedTuple, Self
 
 from radioseg_stream.events import AlertEvent, StoryEvent
-from radioseg_stream.japanese.matching import Hit, Match
+from radioseg_stream.japanese.matching import Hit, Match, Passage
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.japanese.query import Keyword, Query
-from radioseg_stream.japanese.reading import Word, clean
+from radioseg_stream.japanese.reading import Word
 from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.threads.memory import News
@@ -27,7 +27,7 @@ from radioseg_stream.threads.said import Sentence
 from radioseg_stream.topic_names import is_among
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.sense import Role
-from radioseg_stream.topics.spotting import passage_of, spot
+from radioseg_stream.topics.spotting import across, passage_of, seam, spot
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
 
@@ -35,7 +35,6 @@ _UNSETTLED = 60.0  # seconds for which a unit may yet turn out to belong to anot
 _AGAIN = 120.0  # seconds; coverage of a disaster is one story, in which much may change
 _CHATTER = 0.3  # the chance of talk above which a mention is told, even in what seems a story
 _TALK_LINGERS = 0.8  # the share of that chance which each unit leaves to the next
-_JOINT = 20  # characters on each side of a break between units
 _CHATTY = [Role.TALK, Role.ADVERT, Role.SONG]
 _LONG_UNIT = 300  # characters, of which a rule quotes only the sentences that matter
 
@@ -123,8 +122,9 @@ class Watcher:
         self._talk = max(scored.roles[_CHATTY].sum(), _TALK_LINGERS * self._talk)
         self._sentence = self._sentence if last and not last.ends_sentence else self._now
         found, text = self._spotted(unit, scored.written)
-        if last and unit.text and (before := (last.unit.text or "")[-_JOINT:])[-1:].isalnum():
-            found = self._across(clean(before), unit) | found
+        if last and (joint := seam(last.unit, unit, self._vocabulary)):
+            split = ((k, across(k, *joint)) for k in self._likely(joint[0]))
+            found = {k: [h._replace(start=0) for h in hits] for k, hits in split if hits} | found
         touched = dict[int, tuple[Watch, list[Hit]]]()
         for keyword, hits in found.items():
             self._said[keyword].append((self._now, _best(hits)))
@@ -186,20 +186,13 @@ class Watcher:
     ) -> tuple[dict[Keyword, list[Hit]], str]:
         """The hits of each word that is watched, and the text that they are in."""
         passage = passage_of(unit, self._vocabulary, words)
-        plain, sound = passage.plain, passage.morae
-        likely = {
-            k: None for spelled, read, k in self._watches.signs if spelled in plain or read in sound
-        }
-        found = ((k, spot(k, unit, passage, self._vocabulary)) for k in likely)
+        found = ((k, spot(k, unit, passage, self._vocabulary)) for k in self._likely(passage))
         return {keyword: hits for keyword, hits in found if hits}, passage.text
 
-    def _across(self, before: str, unit: Unit) -> dict[Keyword, list[Hit]]:
-        """Captions are cut in the middle of words."""
-        found, _ = self._spotted(replace(unit, text=before + (unit.text or "")[:_JOINT]), None)
+    def _likely(self, passage: Passage) -> dict[Keyword, None]:
+        plain, sound = passage.plain, passage.morae
         return {
-            keyword: [hit._replace(start=0) for hit in hits]
-            for keyword, hits in found.items()
-            if any(hit.start < len(before) < hit.end for hit in hits)
+            k: None for spelled, read, k in self._watches.signs if spelled in plain or read in sound
         }
 
     def _is_ours(self, watch: Watch) -> bool:

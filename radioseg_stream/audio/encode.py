@@ -1,6 +1,5 @@
 """Writes mono MP3, which every browser and player opens."""
 
-import io
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
@@ -32,18 +31,3 @@ def write_mp3(
                 written += len(chunk)
                 container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
-
-
-def retitle_mp3(path: Path, stream: bytes, title: str) -> None:
-    """Write MP3 frames as they are, under a title."""
-    with (
-        av.open(io.BytesIO(stream), "r", format="mp3") as source,
-        path.open("wb") as file,
-        av.open(file, "w", format="mp3", options={"write_xing": "0"}) as container,
-    ):
-        container.metadata["title"] = title
-        copy = container.add_stream_from_template(source.streams.audio[0])
-        for packet in source.demux(audio=0):
-            if packet.size:
-                packet.stream = copy
-                container.mux(packet)

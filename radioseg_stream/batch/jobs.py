@@ -23,7 +23,7 @@ class Outcome:
 @dataclass(frozen=True)
 class Job:
     source: Path
-    station: str
+    name: Path
     target: Path
     size: int
     receipt: Receipt
@@ -40,7 +40,7 @@ class Job:
 async def process(
     engine: Engine, job: Job, options: InputOptions, running: dict[Job, Replay]
 ) -> Outcome:
-    running[job] = replay = Replay(engine, job.source, options, station=job.station)
+    running[job] = replay = Replay(engine, job.source, options, name=job.name)
     lines: list[str] = []
     try:
         async for events in replay.batches(itertools.count(1)):

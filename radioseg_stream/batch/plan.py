@@ -16,7 +16,6 @@ from radioseg_stream.sources.recordings import (
     AUDIO_SUFFIXES,
     TEXT_SUFFIXES,
     content_digest,
-    station_name,
 )
 from radioseg_stream.store.receipts import Receipt
 
@@ -27,8 +26,7 @@ _AUDIO_ONLY, _TEXT_ONLY = {"recogniser", "vad", "channel"}, {"encoding"}
 def plan(
     inputs: list[Path], out: Path, settings: Settings, options: InputOptions, *outputs: Path | None
 ) -> list[Job]:
-    shaping, released = _shaping(settings, options), _hash_of_format_1(settings, options)
-    jobs = []
+    shaping, jobs = _shaping(settings, options), []
     for source, name in name_recordings(inputs, out, *outputs).items():
         suffix = "" if options.format or options.rate else source.suffix.lower()
         idle = (
@@ -39,12 +37,12 @@ def plan(
             else set()
         )
         used = _hash(repr(sorted(item for item in shaping.items() if item[0] not in idle)).encode())
-        jobs.append(_job(source, name, out, used, released))
+        jobs.append(_job(source, name, out, used))
         refuse_input(jobs[-1].target, [source])
     return jobs
 
 
-def _job(source: Path, name: Path, out: Path, settings: str, released: str) -> Job:
+def _job(source: Path, name: Path, out: Path, settings: str) -> Job:
     target = out / name.with_name(fitted(name.name, EVENTS_SUFFIX))
     old, size = Receipt.of(target), 0
     receipt = Receipt(str(source.resolve()), "", "", settings)
@@ -55,26 +53,15 @@ def _job(source: Path, name: Path, out: Path, settings: str, released: str) -> J
         receipt = replace(
             receipt, stamp=stamp, digest=old.digest if old and unchanged else content_digest(file)
         )
-    if (
-        target.exists()
-        and old
-        and old.source not in ("", receipt.source)
-        and old.digest != receipt.digest
-    ):
-        return _job(
-            source,
-            Path(f"{name}~{_hash(receipt.source.encode(errors='replace'))[:8]}"),
-            out,
-            settings,
-            released,
-        )
-    job = Job(source, station_name(name), target, size, receipt, "new")
+    if target.exists() and old and old.source != receipt.source and old.digest != receipt.digest:
+        other = Path(f"{name}~{_hash(receipt.source.encode(errors='replace'))[:8]}")
+        return _job(source, other, out, settings)
+    job = Job(source, name, target, size, receipt, "new")
     if not target.exists():
         return job
     if old is None:  # results of unknown origin must not be replaced unasked
         return replace(job, state="done")
-    same = (old.digest, old.settings) == (receipt.digest, settings)
-    if not same and (old.stamp, old.settings) != (str(size), released):
+    if (old.digest, old.settings) != (receipt.digest, settings):
         return replace(job, state="stale")
     receipt = replace(receipt, error=old.error)
     if receipt != old:
@@ -96,17 +83,6 @@ def _shaping(settings: Settings, options: InputOptions) -> dict[str, object]:
         files = sorted(Path(settings.recogniser).glob("model*"))
         values["recogniser"] = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return values | options.model_dump(exclude_defaults=True)
-
-
-def _hash_of_format_1(settings: Settings, options: InputOptions) -> str:
-    names = ("method", "watch", "pause", "patience", "close_after", "vad", "recogniser")
-    values = {name: getattr(settings, name) for name in names}
-    values["recogniser"] = settings.recogniser or "openai/whisper-small"
-    read = ", ".join(
-        f"{n}={getattr(options, n)!r}" for n in ("format", "encoding", "channel", "rate")
-    )
-    files = b"".join(path.read_bytes() for path in (settings.model, settings.words) if path)
-    return _hash(f"({values!r}, InputOptions({read}))".encode(errors="replace") + files)
 
 
 def _hash(data: bytes) -> str:

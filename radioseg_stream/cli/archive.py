@@ -21,8 +21,9 @@ from radioseg_stream.outputs.selection import Selection
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import InputOptions
-from radioseg_stream.sources.recordings import AUDIO_SUFFIXES
-from radioseg_stream.store.results import EventTable, Results
+from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, recording_name
+from radioseg_stream.store.event_table import EventTable
+from radioseg_stream.store.results import Results, results_of
 
 
 def replay_archive(
@@ -35,7 +36,7 @@ def replay_archive(
     scheduler: str | None,
 ) -> None:
     jobs = plan(inputs, out, engine.settings, reading, exports.clips, exports.subtitles)
-    exports.check([job.station for job in jobs], [job.source for job in jobs])
+    exports.check([recording_name(job.name) for job in jobs], [job.source for job in jobs])
     stale = [job for job in jobs if job.state == "stale"]
     if stale and not exports.overwrite:
         raise RadiosegError(
@@ -93,7 +94,11 @@ def replay_archive(
 
 
 def _saved(job: Job, table: EventTable) -> Results:
-    table.add(replace(event, station=job.station) for event in read_events(job.target, "utf-8"))
-    results = table.results(job.station)
+    name = recording_name(job.name)
+    table.add(
+        replace(event, recording=None if event.station == name else name)
+        for event in read_events(job.target, "utf-8")
+    )
+    results = results_of(table, name)
     results.audio = job.source if job.source.suffix.lower() in AUDIO_SUFFIXES else None
     return results

@@ -1,4 +1,4 @@
-"""What the commands that ask stored stories have in common."""
+"""What the commands that ask an archive have in common."""
 
 import sys
 from pathlib import Path
@@ -6,33 +6,20 @@ from typing import Annotated
 
 from typer import Argument
 
-from radioseg_stream.plumbing.files import default_journal
+from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import Settings
-from radioseg_stream.store.library import Library
-from radioseg_stream.topics.vocabulary import Vocabulary, load_vocabulary
+from radioseg_stream.store.archive import Archive
 
 Sources = Annotated[
     list[Path] | None,
     Argument(help="Journals, results folders or saved events.  [default: the daemon's journal]"),
 ]
 
-_TELL_EVERY = 2000  # stories
+
+def tell(note: str) -> None:
+    print(f"radioseg: {one_line(note)}", file=sys.stderr)
 
 
-def open_libraries(
-    sources: list[Path] | None, settings: Settings
-) -> tuple[list[Library], Vocabulary]:
-    """With their indexes up to date; and the vocabulary that has the user's own words."""
-    built_in, added = load_vocabulary(None, None), 0
-
-    def progress(stories: int) -> None:
-        nonlocal added
-        if (added + stories) // _TELL_EVERY > added // _TELL_EVERY:
-            print(f"Indexed {added + stories:,} stories; this happens once", file=sys.stderr)
-        added += stories
-
-    libraries = [Library(path, built_in) for path in dict.fromkeys(sources or [default_journal()])]
-    for library in libraries:
-        library.update(progress)
-    own = settings.model or settings.words
-    return libraries, load_vocabulary(settings.model, settings.words) if own else built_in
+def open_archive(sources: list[Path] | None, settings: Settings | None = None) -> Archive:
+    own = settings or Settings()
+    return Archive(*sources or (), words=own.words, model=own.model, tell=tell)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from radioseg_stream.cli.asking import open_libraries
+from radioseg_stream.cli.asking import open_archive
 from radioseg_stream.cli.options import Only
 from radioseg_stream.cli.runtime import run
 from radioseg_stream.console.address import DEFAULT_ADDRESS
@@ -25,7 +25,9 @@ def console(
     settings: Annotated[Settings, Only("model", "words")],
 ) -> None:
     """Any host but loopback needs a password in RADIOSEG_CONSOLE_PASSWORD."""
-    (library,), vocabulary = open_libraries([source] if source else None, settings)
-    with serving(library, vocabulary, listen):
+    archive = open_archive([source] if source else None, settings)
+    archive.notes(archive.scope())
+    archive.tell = lambda note: None  # from now on, each answer has its own
+    with serving(archive, listen):
         print(f"The console is at http://{listen}/ until Ctrl-C", file=sys.stderr, flush=True)
         run(asyncio.sleep(float("inf")))

@@ -21,7 +21,8 @@ from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.replay import Replay
 from radioseg_stream.plumbing.files import atomic_path
 from radioseg_stream.settings import InputOptions, Settings
-from radioseg_stream.store.results import EventTable
+from radioseg_stream.store.event_table import EventTable
+from radioseg_stream.store.results import results_of
 from radioseg_stream.transport.client import subscribe
 from radioseg_stream.transport.publisher import ReplayPublisher
 from radioseg_stream.transport.security import Server
@@ -49,9 +50,9 @@ def demo(
             from radioseg_stream.cli.demo_console import air
 
             return air(audio, Path(folder), engine)
-        replay = Replay(engine, audio, InputOptions(), speed=speed, station="demo")
+        replay = Replay(engine, audio, InputOptions(), speed=speed, name=Path("demo"))
         if run(_broadcast(replay, table, json), replay.stream.stop):
-            results = table.results("demo")
+            results = results_of(table, "demo")
             results.audio = audio
             selection = Selection(Choice(), settings)
             write_outputs([results], selection, exports, InputOptions(), listed=not json)

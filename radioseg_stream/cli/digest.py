@@ -8,9 +8,8 @@ from typing import Annotated
 
 from typer import Option
 
-from radioseg_stream.cli.asking import Sources, open_libraries
+from radioseg_stream.cli.asking import Sources, open_archive
 from radioseg_stream.cli.options import Json, Only
-from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.outputs.digest import make_digest
 from radioseg_stream.outputs.digest_text import as_lines, as_table
 from radioseg_stream.outputs.pages import single_page
@@ -38,10 +37,7 @@ def digest(
     for path in filter(None, (markdown, html, csv)):
         refuse_input(path, sources or ())
         refuse_existing(path, overwrite)
-    libraries, vocabulary = open_libraries(sources, settings)
-    scope = narrowing.scope(libraries, vocabulary)
-    asked = [parse_query(text, vocabulary.reader) for text in queries or ()]
-    result = make_digest(libraries, scope, asked, vocabulary, limit)
+    result = make_digest(open_archive(sources, settings), narrowing.filters(), queries or (), limit)
     if markdown:
         write_text(markdown, as_lines(result, markdown=True), overwrite=overwrite)
     if html:
@@ -50,7 +46,7 @@ def digest(
         write_text(csv, as_table(result), overwrite=overwrite)
     if json:
         print(json_module.dumps(asdict(result)))
-    elif not result.threads:
+    elif not any(each.stories for each in result.airtime):
         print("No stories found.", file=sys.stderr)
     elif not (markdown or html or csv):
         sys.stdout.writelines(as_lines(result, markdown=False))

@@ -1,5 +1,6 @@
 """radioseg export"""
 
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -13,19 +14,24 @@ from radioseg_stream.outputs.exports import Exports
 from radioseg_stream.outputs.selection import Choice, Selection
 from radioseg_stream.plumbing.times import EXAMPLE, parse_time
 from radioseg_stream.settings import InputOptions, Settings
-from radioseg_stream.store.results import EventTable
+from radioseg_stream.store import beside
+from radioseg_stream.store.event_table import EventTable
+from radioseg_stream.store.library import tape_of
+from radioseg_stream.store.results import results_of
 from radioseg_stream.store.tables import is_journal
 
 
 def export(
     source: Annotated[Path, Argument(help="Events saved from --json or --out, or a journal.")],
     *,
-    audio: Annotated[Path | None, Option(help="The recording that the events came from.")] = None,
-    station: Annotated[str | None, Option(help="Only this station.")] = None,
-    start: Annotated[
-        str | None, Option("--from", help=f"A journal's stories from a time, {EXAMPLE}.")
+    audio: Annotated[
+        Path | None, Option(help="Their recording, or a daemon's clips folder.")
     ] = None,
-    end: Annotated[str | None, Option("--to", help="A journal's stories before a time.")] = None,
+    station: Annotated[str | None, Option(help="Only this station, or recording.")] = None,
+    start: Annotated[
+        str | None, Option("--from", help=f"What a journal sent from a time, {EXAMPLE}.")
+    ] = None,
+    end: Annotated[str | None, Option("--to", help="What it sent before a time.")] = None,
     exports: Exports,
     choice: Choice,
     settings: Annotated[Settings, Only("model", "words")],
@@ -42,23 +48,27 @@ def export(
         raise RadiosegError("--from and --to apply to a journal")
     else:
         table = EventTable.temporary()
-        table.add(e for e in read_events(source, reading.encoding) if station in (None, e.station))
-    for name in table.restarted:
+        table.add(read_events(source, reading.encoding))
+    names = [name for name in table.inputs() if station in (None, name, table.station_of(name))]
+    for name in table.restarted.intersection(names):
         raise RadiosegError(f"{source} holds more than one run of {name}; split it")
-    stations = [
-        table.results(name, **period) for name in table.stations() if station in (None, name)
-    ]
-    stations = [results for results in stations if results.rows or not period]
+    stations = [results_of(table, name, **period) for name in names]
+    stations = [results for results in stations if not period or results]
     if not stations:
         raise RadiosegError(f"{source} holds no events{' that match' if station or period else ''}")
-    if audio and len(stations) > 1:
-        names = ", ".join(results.station for results in stations)
-        raise RadiosegError(f"--audio is one recording; choose among {names} with --station")
-    exports.check(
-        [each.station for each in stations], [source, audio, settings.model, settings.words]
-    )
-    stations[0].audio = audio
-    stations.sort(key=lambda results: results.rows[:1])
+    folders = beside.audio(source, table.audio_folders()) if table.origin else []
+    if audio and audio.is_dir():
+        folders.append(audio)
+    elif audio and len(stations) > 1:
+        raise RadiosegError(
+            f"--audio is one recording; choose among {', '.join(names)} with --station"
+        )
+    else:
+        stations[0].audio = audio
+    exports.check([each.name for each in stations], [source, audio, settings.model, settings.words])
+    for results in stations:
+        results.tape_for = lambda p: tape_of(folders, p.event.input, p.event.stream or "", p.event)
+    stations.sort(key=lambda results: [piece.place for piece in islice(results.pieces(), 1)])
     selection = Selection(choice, settings)
     selection.check_topics(table.topics() if choice.topics else ())
     write_outputs(stations, selection, exports, InputOptions(track=reading.track), listed=True)

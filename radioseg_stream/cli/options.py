@@ -68,7 +68,7 @@ def _option(name: str, field: FieldInfo) -> inspect.Parameter:
         kind, text = types.GenericAlias(list, get_args(kind)[0]), f"{text} Repeatable."
     elif kind not in (bool, int, float, Path):
         kind = str
-    if field.default_factory is None and field.default:
+    if not field.is_required() and field.default_factory is None and field.default:
         text = f"{text}  [default: {field.default}]"
     flags = [note for note in field.metadata if isinstance(note, Flag)]
     option = Option(flags[0] if flags else f"--{name.replace('_', '-')}", help=text)

@@ -11,7 +11,7 @@ from radioseg_stream.outputs import terminal
 from radioseg_stream.pipeline.replay import Replay, in_turn
 from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import Access
-from radioseg_stream.store.results import EventTable
+from radioseg_stream.store.event_table import EventTable
 
 if TYPE_CHECKING:
     from radioseg_stream.transport.publisher import ReplayPublisher
@@ -84,5 +84,5 @@ class Player:
             while True:
                 current = next((r for r in self._replays if r.share_done < 1), self._replays[-1])
                 done = sum(each.share_done for each in self._replays)
-                bar.update(task, completed=done, description=one_line(current.station))
+                bar.update(task, completed=done, description=one_line(current.name))
                 await asyncio.sleep(0.25)

@@ -20,8 +20,9 @@ from radioseg_stream.pipeline.replay import Replay
 from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import Access, InputOptions, Settings
 from radioseg_stream.sources.naming import name_recordings
-from radioseg_stream.sources.recordings import STDIN, station_name
-from radioseg_stream.store.results import EventTable
+from radioseg_stream.sources.recordings import STDIN
+from radioseg_stream.store.event_table import EventTable
+from radioseg_stream.store.results import results_of
 from radioseg_stream.threads.memory import Threads
 
 
@@ -62,11 +63,10 @@ def replay(
     names = name_recordings(inputs, exports.clips, exports.subtitles)
     threads = Threads(engine.vocabulary)
     replays = [
-        Replay(engine, f, reading, speed=speed, station=station_name(n), threads=threads)
-        for f, n in names.items()
+        Replay(engine, f, reading, speed=speed, name=n, threads=threads) for f, n in names.items()
     ]
     replays.sort(key=lambda each: each.aired.timestamp() if each.aired else math.inf)
-    exports.check([each.station for each in replays], [*names, settings.model, settings.words])
+    exports.check([each.name for each in replays], [*names, settings.model, settings.words])
     if exports.clips and STDIN in inputs:
         raise RadiosegError("clips cannot be cut from standard input; save it to a file first")
     listed = not json and (bool(choice) or sys.stdout.isatty())
@@ -78,7 +78,7 @@ def replay(
         if not stories and finished:
             print(f"No story was found in {one_line(each.path)}.", file=sys.stderr)
     if table and player.played:
-        stations = [table.results(each.station) for each in player.played]
+        stations = [results_of(table, each.name) for each in player.played]
         for results, each in zip(stations, player.played, strict=True):
             results.audio = each.path if each.is_audio and each.path.is_file() else None
         write_outputs(stations, selection, exports, reading, listed=listed)

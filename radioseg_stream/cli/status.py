@@ -1,7 +1,6 @@
 """radioseg status"""
 
 import asyncio
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +23,7 @@ _COLUMNS = (
     "Lag",
     "Time",
     "Last heard",
+    "Audio since",
     "Recogniser",
     "Last story, or fault",
     "On air",
@@ -51,7 +51,8 @@ def status(
                 each.state,
                 f"{each.lag:.1f} s",
                 clock(each.time),
-                _local(each.last_heard),
+                shown(each.last_heard or "never"),
+                shown(each.audio_since or "-"),
                 (each.recogniser or "").rpartition("/")[2],
                 each.error or each.last_story or "",
                 (each.on_air or "")[:_OPENING],
@@ -68,10 +69,6 @@ def status(
     if (
         state.journal_error
         or state.faults
-        or any(each.state != "live" for each in state.stations.values())
+        or not all(each.is_well for each in state.stations.values())
     ):
         raise Exit(1)
-
-
-def _local(moment: str | None) -> str:
-    return shown(datetime.fromisoformat(moment).astimezone().isoformat()) if moment else "never"

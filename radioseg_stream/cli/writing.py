@@ -1,4 +1,4 @@
-"""What several commands do with the stories that they end up with."""
+"""What several commands do with the stories and segments that they end up with."""
 
 import sys
 from collections.abc import Sequence
@@ -8,6 +8,8 @@ from radioseg_stream.outputs.exports import Exports
 from radioseg_stream.outputs.selection import Selection
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.store.results import Results
+
+NOTHING = "Nothing found."
 
 
 def write_outputs(
@@ -21,9 +23,9 @@ def write_outputs(
     for results in stations:
         selection.apply(results)
     clips = exports.write(stations, reading, selection)
-    if listed and any(results.rows for results in stations):
-        terminal.print_stories(story.event for results in stations for story in results.stories())
+    if listed and any(stations):
+        terminal.print_pieces(piece.event for results in stations for piece in results.pieces())
     elif listed:
-        print("No stories found.", file=sys.stderr)
+        print(NOTHING, file=sys.stderr)
     if exports.clips:
         print(f"Wrote {clips} clip{'s' * (clips != 1)} to {exports.clips}", file=sys.stderr)

@@ -10,12 +10,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from radioseg_stream.console.address import DEFAULT_ADDRESS, require_password
+from radioseg_stream.daemon.timetable import Programme
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.text import read_text
 from radioseg_stream.notify.rules import Rule
 from radioseg_stream.plumbing.files import default_journal
 from radioseg_stream.settings import MOST_WATCHED, Access, Flag, Settings, Signal
 from radioseg_stream.sources.live.origins import origin_of
+from radioseg_stream.store import beside
 from radioseg_stream.transport.endpoints import (
     DEFAULT_ENDPOINT,
     is_loopback,
@@ -45,6 +47,8 @@ class StationConfig(Signal):
         default=(), description="Send the headers to this origin too, as in https://cdn.example."
     )
     dead_air: float | None = Field(default=None, ge=1)  # in place of the daemon's
+    programmes: tuple[Programme, ...] = ()
+    only_programmes: bool = False
 
     @property
     def kind(self) -> SourceKind:
@@ -91,6 +95,8 @@ class StationConfig(Signal):
         for key, kinds in fitting.items():
             if getattr(self, key) and self.kind not in kinds:
                 raise ValueError(f"{key} does not apply to this kind of source")
+        if self.only_programmes and not self.programmes:
+            raise ValueError("only_programmes needs some programmes")
         return self
 
 
@@ -115,10 +121,10 @@ class DaemonConfig(Access, Settings):
         description="Seconds after which unrecognised speech is skipped.",
     )
     clips: Path | None = Field(
-        default=None, description="Keep an MP3 clip of each story in this folder."
+        default=None, description="Keep each station's audio in this folder."
     )
     clips_budget_mb: float = Field(
-        default=2000.0, gt=0, description="The disk space for those clips."
+        default=2000.0, gt=0, description="The disk space for that audio."
     )
     metrics: str | None = Field(default=None, description="Serve Prometheus metrics at HOST:PORT.")
 
@@ -142,7 +148,7 @@ class DaemonConfig(Access, Settings):
     @property
     def clips_folder(self) -> Path | None:
         """A console has sound without being asked."""
-        return self.clips or (Path(f"{self.journal}.clips") if self.console else None)
+        return self.clips or (beside.clips(self.journal) if self.console and self.journal else None)
 
     @property
     def console_link(self) -> str | None:

@@ -8,6 +8,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from radioseg_stream.daemon.followers import Handler
+from radioseg_stream.daemon.timetable import RESTING
 from radioseg_stream.errors import RadiosegError, reason
 from radioseg_stream.events import Event, GapEvent, HeartbeatEvent
 from radioseg_stream.transport.endpoints import split_address
@@ -21,7 +22,7 @@ class _Health(Collector):
 
     def collect(self) -> list[GaugeMetricFamily]:
         state = self._state()
-        live = GaugeMetricFamily("radioseg_station_up", "1 if it is live", labels=["station"])
+        live = GaugeMetricFamily("radioseg_station_up", "1 if it is well", labels=["station"])
         lag = GaugeMetricFamily("radioseg_lag_seconds", "Of recognition", labels=["station"])
         model = GaugeMetricFamily(
             "radioseg_recogniser", "1 for the one in use", labels=["station", "model"]
@@ -29,7 +30,7 @@ class _Health(Collector):
         for name, status in state.stations.items():
             if status.recogniser:
                 model.add_metric([name, status.recogniser], 1)
-            live.add_metric([name], status.state == "live")
+            live.add_metric([name], status.is_well)
             lag.add_metric([name], status.lag)
         writable = state.journal_error is None
         return [
@@ -55,7 +56,7 @@ def serve_metrics(address: str, state: Callable[[], HeartbeatEvent]) -> Iterator
 
     def observe(event: Event) -> None:
         events.labels(event.station, event.type).inc()
-        if isinstance(event, GapEvent):
+        if isinstance(event, GapEvent) and event.reason != RESTING:
             lost.labels(event.station).inc(event.end - event.start)
 
     host, port = split_address(address)

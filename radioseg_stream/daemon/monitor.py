@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from radioseg_stream.daemon import recovery, upgrade
+from radioseg_stream.daemon import recovery
 from radioseg_stream.daemon.config import DaemonConfig
 from radioseg_stream.daemon.followers import Handler
 from radioseg_stream.daemon.indexing import kept_indexed
@@ -18,16 +18,17 @@ from radioseg_stream.daemon.rulebook import Origin, Rulebook
 from radioseg_stream.daemon.station import Station
 from radioseg_stream.daemon.watchman import Watchman
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.events import Event, StoryEvent
+from radioseg_stream.events import Event
 from radioseg_stream.japanese.reading import reading_of
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.plumbing.background import in_background
 from radioseg_stream.plumbing.logs import log
 from radioseg_stream.sources.live.cards import portaudio
-from radioseg_stream.store.clips import ClipStore
+from radioseg_stream.store import migrations
+from radioseg_stream.store.archive import Archive
 from radioseg_stream.store.journal import Journal
-from radioseg_stream.store.library import Library
 from radioseg_stream.store.pulse import write_pulse
+from radioseg_stream.store.recorder import Recorder
 from radioseg_stream.threads.memory import Threads
 from radioseg_stream.topics.vocabulary import load_vocabulary
 from radioseg_stream.transport.security import Server
@@ -52,11 +53,14 @@ async def monitor(
     rulebook, threads = Rulebook(config, origin, engine), Threads(engine.vocabulary)
     async with AsyncExitStack() as stack:
         server = stack.enter_context(Server(config))
-        journal = stack.enter_context(closing(Journal(config.journal or None)))
         folder = config.clips_folder
-        clips = ClipStore(folder, config.clips_budget_mb * 1e6) if folder else None
+        journal = stack.enter_context(closing(Journal(config.journal or None, folder)))
+        recorder = None
+        if folder:
+            recorder = Recorder(folder, config.clips_budget_mb * 1e6, journal.stream)
+            stack.callback(recorder.close)
         stations = [
-            Station(name, config, engine, server, clips, threads) for name in config.stations
+            Station(name, config, engine, server, recorder, threads) for name in config.stations
         ]
         post = Post(engine.vocabulary, journal.messages, config)
         outbox = Outbox(
@@ -66,12 +70,12 @@ async def monitor(
             post,
             lambda: {s.name: s.status() for s in stations},
             engine.vocabulary.topics,
-            rulebook.faults,
+            lambda: rulebook.faults() | (recorder.faults() if recorder else {}),
         )
         stack.enter_context(closing(outbox))
         stack.enter_context(closing(engine))
-        if positions := upgrade.positions_file(config):
-            upgrade.carry_over(positions, journal, config, post)
+        if config.journal and (positions := migrations.positions_file(config.journal)).is_file():
+            recovery.post_undelivered(positions, journal, config, post)
             await outbox.send([])
             positions.unlink()
         post.start(lambda: outbox.send([]))
@@ -135,15 +139,13 @@ async def _open_to_readers(
         else engine.vocabulary
     )
     news = threading.Event()
-    outbox.follow("indexing", lambda event: news.set() if isinstance(event, StoryEvent) else None)
+    outbox.follow("indexing", lambda event: news.set() if event.type != "unit" else None)
     stack.enter_context(kept_indexed(journal, built_in, news))
     if config.console:
         from radioseg_stream.console.server import serving
 
-        library = Library(journal, built_in)
-        stack.enter_context(
-            serving(library, engine.vocabulary, config.console, lambda: outbox.last_beat)
-        )
+        archive = Archive(journal, tell=lambda note: None, _loaded=(built_in, engine.vocabulary))
+        stack.enter_context(serving(archive, config.console, lambda: outbox.last_beat))
         log.info("serving the console", address=config.console_link)
 
 
@@ -200,17 +202,18 @@ def _step_down_wait(config: DaemonConfig) -> float:
 def _resume(
     journal: Journal, stations: list[Station], engine: Engine, threads: Threads
 ) -> list[Event]:
+    own = {station.name: station.own for station in stations}
     events = [
-        replace(event, station=name)
+        own[name](event) if name in own else replace(event, station=name)
         for name in journal.stations()
         for event in recovery.unfinished(journal, name, engine, threads)
     ]
     for station in stations:
         station.last_story = recovery.last_headline(journal, station.name)
         station.last_heard = recovery.last_heard(journal, station.name)
-        if gap := recovery.downtime(journal, station.name):
+        if gap := recovery.downtime(journal, station.name, station.time):
             station.time = gap.end
-            events.append(replace(gap, station=station.name))
+            events.append(station.own(gap))
     return events
 
 

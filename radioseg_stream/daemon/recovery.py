@@ -1,5 +1,6 @@
 """Picks a station up where the journal left it."""
 
+import heapq
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from radioseg_stream.airtime.features import WINDOW
 from radioseg_stream.alerts.watch import Stretch, Watcher
+from radioseg_stream.daemon.config import DaemonConfig
+from radioseg_stream.daemon.post import Post
 from radioseg_stream.events import (
     AlertEvent,
     BoundaryEvent,
@@ -20,10 +23,15 @@ from radioseg_stream.events import (
     UnitEvent,
     story_id,
 )
+from radioseg_stream.notify.message import compose
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.plumbing import times
+from radioseg_stream.store.event_table import EventTable
 from radioseg_stream.store.journal import Journal
-from radioseg_stream.store.results import EventTable
+from radioseg_stream.store.messages import Message
+from radioseg_stream.store.migrations import Positions
+from radioseg_stream.store.results import results_of
+from radioseg_stream.store.tables import sent_at
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.threads.memory import MEMORY, Threads
@@ -91,13 +99,37 @@ def recall_threads(path: Path, threads: Threads) -> None:
     """From the stories that later ones may yet be tied to."""
     with closing(EventTable.of_journal(path)) as table:
         since = time.time() - MEMORY
-        rows = [row for name in table.stations() for row in table.results(name, since).rows]
-        for story in filter(None, map(table.story, sorted(rows))):
-            if not threads.recall(story.event):
-                threads.add(story.event, story.units)
+        recent = (results_of(table, name, since).pieces() for name in table.inputs())
+        for piece in heapq.merge(*recent, key=lambda piece: max(piece.place)):
+            story = piece.event
+            if isinstance(story, StoryEvent) and piece.place.row and not threads.recall(story):
+                threads.add(story, piece.units)
 
 
-def downtime(journal: Journal, station: str) -> GapEvent | None:
+def post_undelivered(path: Path, journal: Journal, config: DaemonConfig, post: Post) -> None:
+    """What an earlier release left in its file of positions."""
+    from radioseg_stream.notify.addresses import recipients_of
+
+    latest = (e for name in journal.stations() for e in journal.latest(name, "alert", _MOST_UNITS))
+    alerts = sorted(
+        (e for e in latest if isinstance(e, AlertEvent) and e.rule), key=lambda e: e.seq
+    )
+    known = ((name, address) for name, rule in config.rules.items() for address in rule.notify)
+    positions = Positions(path, journal.stream, alerts, known)
+    for alert in alerts:
+        words = compose([alert], [alert.text], "", config.console_link)
+        message = Message.draft(alert.rule or "", alert.word, *words)
+        name = post.rule_of(message) or ""
+        recipients = [
+            recipient
+            for number, address in enumerate(config.rules[name].notify if name else (), 1)
+            if positions.is_owed(alert, name, address)
+            for recipient in recipients_of(address, f"{name}, address {number}")
+        ]
+        post.post(message._replace(raised=sent_at(alert)), recipients)
+
+
+def downtime(journal: Journal, station: str, recorded: float) -> GapEvent | None:
     """From the last that is known of the station until now, on the station's own clock."""
     kinds = ("unit", "gap", "dead_air")
     known = [event for kind in kinds for event in journal.latest(station, kind)]
@@ -106,7 +138,8 @@ def downtime(journal: Journal, station: str) -> GapEvent | None:
     last = max(known, key=_reached)
     away = max(0.0, time.time() - datetime.fromisoformat(last.wall_time or "").timestamp())
     start = _reached(last)
-    return GapEvent(start=start, end=round(start + away, 3), reason="the daemon was not running")
+    end = round(max(start + away, recorded), 3)
+    return GapEvent(start=start, end=end, reason="the daemon was not running")
 
 
 def last_headline(journal: Journal, station: str) -> str | None:

@@ -4,47 +4,42 @@ import asyncio
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
-from datetime import datetime
-from typing import TYPE_CHECKING
+from datetime import UTC, datetime
 
 import zmq
 
 from radioseg_stream.airtime.on_air import OnAir
 from radioseg_stream.daemon.config import DaemonConfig
+from radioseg_stream.daemon.timetable import Gate, programme_at
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import (
-    AlertEvent,
     DeadAirEvent,
     Event,
     GapEvent,
+    PieceEvent,
     StationStatus,
     StoryEvent,
     UnitEvent,
 )
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.pace import Live
-from radioseg_stream.pipeline.stream import Stream
+from radioseg_stream.pipeline.stream import Source, Stream
 from radioseg_stream.plumbing.logs import log
-from radioseg_stream.plumbing.times import later
+from radioseg_stream.plumbing.times import moment_of
 from radioseg_stream.recognition.scheduler import FAILED
 from radioseg_stream.sources.live.audio import CapturedAudio, PipedAudio
 from radioseg_stream.sources.live.clock import Arrivals
 from radioseg_stream.sources.live.messages import LiveUnits, socket_messages, stdin_messages
-from radioseg_stream.store.clips import MARGIN, ClipStore
 from radioseg_stream.store.journal import wall_time
+from radioseg_stream.store.pieces import aired_at
+from radioseg_stream.store.recorder import Recorder, Track
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.threads.memory import Threads
 from radioseg_stream.transport.security import Server
 from radioseg_stream.units import DEAD_AIR_LEVEL, SAMPLE_RATE, Samples
 
-if TYPE_CHECKING:
-    from radioseg_stream.audio.recent import RecentAudio
-
-_CLIP_WAIT = 0.5  # seconds for which a story waits for its file; on a slower disk, it goes first
-_ALERT_LEAD = 5.0  # seconds that an alert's clip has of what came before
 _GRACE = 4.0  # seconds for the recogniser to finish on the way out
 _RESTART_DELAY = 2.0  # seconds, so that a fault that recurs does not spin
 _LAGGING = 20.0  # seconds
@@ -61,22 +56,20 @@ class Station:
         config: DaemonConfig,
         engine: Engine,
         server: Server,
-        clips: ClipStore | None,
+        recorder: Recorder | None,
         threads: Threads,
     ) -> None:
         self.name = name
-        self.time = 0.0
+        self.time = recorder.reached(name) if recorder else 0.0  # no time is recorded twice
         self.last_story: str | None = None
         self.last_heard: str | None = None
         self.failure: RadiosegError | None = None
         self._config, self._own = config, config.stations[name]
-        self._engine, self._clips = engine, clips
+        self._engine, self._recorder = engine, recorder
         self._threads = threads
         self._arrivals = Arrivals()
-        self._audio: RecentAudio | None = None
+        self._track = Track(recorder, name, self._aired) if recorder else None
         self._on_air = OnAir()
-        self._alert_clip: tuple[float, str] | None = None  # the last, and the start of its unit
-        self._saving = ThreadPoolExecutor(1, f"clips of {name}")
         self._log = log.bind(station=name)
         self._stream: Stream | None = None
         self._state = "connecting"
@@ -95,6 +88,8 @@ class Station:
             state = "dead_air" if self._dead_air else "lagging" if lag > _LAGGING else state
         if state == "live" and self._deafness:
             state = "deaf"
+        if self._is_resting() and state != "ended":
+            state = "resting"
         return StationStatus(
             state=state,
             time=round(stream.received if stream else self.time, 3),
@@ -104,6 +99,7 @@ class Station:
             recogniser=self._recogniser,
             on_air=self._on_air.opening,
             last_heard=self.last_heard,
+            audio_since=self._recorder.since(self.name) if self._recorder else None,
         )
 
     def stop(self) -> None:
@@ -138,6 +134,7 @@ class Station:
                 lost = GapEvent(start=round(stream.processed, 3), end=self.time, reason=_FAILED)
                 await self._send([lost], send)
         self._state = "ended"
+        self._rest()
 
     def _open(self) -> Stream:
         own, config = self._own, self._config
@@ -149,13 +146,8 @@ class Station:
                 if own.kind == "lines"
                 else socket_messages(self._socket)
             )
-            return Stream(
-                self._engine,
-                LiveUnits(config.pause, self.time, own.kind == "lines", live.dead_air).items(
-                    messages
-                ),
-                live=live,
-            )
+            units = LiveUnits(config.pause, self.time, own.kind == "lines", live.dead_air)
+            return Stream(self._engine, self._gated(units.items(messages)), live=live)
         audio: PipedAudio | CapturedAudio
         if own.rate:
             audio = PipedAudio(own.rate, self._report)
@@ -167,26 +159,39 @@ class Station:
                 headers=own.headers,
                 header_origins=own.header_origins,
             )
-        if self._clips is not None:
-            from radioseg_stream.audio.recent import RecentAudio
+        live = replace(live, can_wait=audio.is_ahead, tap=self._tap, rest=self._rest)
+        return Stream(self._engine, self._gated(audio.items()), live=live)
 
-            self._audio = self._audio or RecentAudio()
-        live = replace(live, can_wait=audio.is_ahead, tap=self._tap)
-        return Stream(self._engine, audio.items(), live=live)
+    async def _gated(self, source: Source) -> Source:
+        gate = Gate(self._config.dead_air_of(self.name))
+        async with aclosing(source):
+            async for items in source:
+                yield gate.feed(items, not self._is_resting(), time.monotonic())
+
+    def _is_resting(self) -> bool:
+        own = self._own
+        return own.only_programmes and programme_at(own.programmes, datetime.now(UTC)) is None
+
+    def _rest(self) -> None:
+        if self._track is not None:
+            self._track.flush()
 
     def _tap(self, moment: float, samples: Samples) -> None:
         self._arrivals.note(moment + len(samples) / SAMPLE_RATE, time.monotonic())
         if samples.size and samples.std() > DEAD_AIR_LEVEL:
             self.last_heard = wall_time(time.time())
-        if self._audio is not None:
-            self._audio.add(moment, samples)
+        if self._track is not None:
+            self._track.add(moment, samples)
 
     def _aired(self, moment: float) -> str | None:
         """Audio aired no later than it arrived. A sender's latest words are arriving now."""
         ago = self._arrivals.ago(moment, time.monotonic())
         if ago is None:
             ago = (self._stream.received if self._stream else self.time) - moment
-        return later(datetime.now().astimezone(), -max(0, ago))
+        zero = (time.time() - max(0, ago) - moment) // 1  # so that all its times round alike
+        with suppress(OverflowError, ValueError, OSError):
+            return datetime.fromtimestamp(zero + moment // 1).astimezone().isoformat()
+        return None
 
     def _report(self, error: str | None) -> None:
         if error is None and self._state != "live":
@@ -195,37 +200,16 @@ class Station:
             self._log.warning("no input; trying again", error=error)
         self._state, self._error = "live" if error is None else "reconnecting", error
 
+    def own(self, event: Event) -> Event:
+        """With the station's name, and the programme in which most of a piece lies."""
+        if isinstance(event, PieceEvent) and self._own.programmes:
+            middle = moment_of(aired_at(event, (event.start + event.end) / 2))
+            name = programme_at(self._own.programmes, middle) if middle else None
+            event = replace(event, programme=name)
+        return replace(event, station=self.name)
+
     async def _send(self, events: Sequence[Event], send: Send) -> None:
-        ready: list[Event] = []
-        for event in events:
-            if isinstance(event, StoryEvent) and self._audio is not None:
-                await send(ready)  # an alert does not wait for the disk
-                ready, event = [], replace(event, clip=await self._clip(event, self._audio))
-            elif isinstance(event, AlertEvent) and self._audio is not None:
-                event = replace(event, clip=self._clip_of_alert(event, self._audio))
-            ready.append(self._noted(event))
-        await send(ready)
-
-    async def _clip(self, story: StoryEvent, recent: "RecentAudio") -> str | None:
-        audio = recent.between(story.start - MARGIN, story.end + MARGIN)
-        if self._clips is None or not audio:
-            return None
-        path = self._clips.new_path(self.name)
-        saving = asyncio.wrap_future(
-            self._saving.submit(self._clips.save, path, audio, story.headline)
-        )
-        await asyncio.wait([saving], timeout=_CLIP_WAIT)
-        return None if saving.done() and not saving.result() else str(path)
-
-    def _clip_of_alert(self, alert: AlertEvent, recent: "RecentAudio") -> str | None:
-        if self._alert_clip is None or self._alert_clip[0] != alert.start:
-            audio = recent.between(alert.start - _ALERT_LEAD, alert.end + MARGIN)
-            if self._clips is None or not audio:
-                return None
-            path = self._clips.new_path(self.name)
-            self._saving.submit(self._clips.save, path, audio, alert.text)
-            self._alert_clip = alert.start, str(path)
-        return self._alert_clip[1]
+        await send([self._noted(event) for event in events])
 
     def _noted(self, event: Event) -> Event:
         self._on_air.feed(event)
@@ -243,4 +227,4 @@ class Station:
             case DeadAirEvent():
                 self._dead_air = event.end is None
                 self._log.warning("dead air" if self._dead_air else "dead air is over")
-        return replace(event, station=self.name)
+        return self.own(event)

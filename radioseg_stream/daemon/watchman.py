@@ -42,7 +42,7 @@ class Watchman:
         troubles |= {
             subject: _trouble(beat.stations[name], self._own[name])
             for subject, name in stations.items()
-            if beat.stations[name].state != "live"
+            if not beat.stations[name].is_well
         }
         post.given_up.clear()
         post.tidy()

@@ -6,10 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import KINDS
 from radioseg_stream.formats.builder import seconds
 from radioseg_stream.formats.text import located, numbered_lines, read_text
 
 NO_TOPIC = "none"
+NOT_NEWS: dict[str, str] = {
+    kind: f"({kind})" for kind in KINDS if kind != "news"
+}  # in place of a topic
 
 
 class Reference(NamedTuple):
@@ -45,4 +49,5 @@ def read_labels(path: Path, encoding: str | None = None) -> list[Reference]:
     return [
         s._replace(end=end) if s.end == s.start else s
         for s, end in zip(stories, nexts, strict=True)
+        if s.topics[0] not in NOT_NEWS.values()
     ]

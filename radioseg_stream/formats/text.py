@@ -45,14 +45,14 @@ def decode(data: bytes, name: object, encoding: str | None = None, errors: str =
         raise RadiosegError(f"cannot read {name} as {encoding}: {error}") from error
 
 
-def file_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
+def file_lines(path: Path, encoding: str | None = None, errors: str = "strict") -> Iterator[Line]:
     """The lines of a file of any size."""
     try:
         with path.open("rb", _SAMPLE) as file:
             head = io.BufferedReader.peek(file)  # type: ignore[arg-type]
             if (end := head.rfind(b"\n")) > 0:
                 head = head[: end & ~1]  # whole characters, even in UTF-16
-            yield from stream_lines(file, path, encoding or _encoding_of(head, path))
+            yield from stream_lines(file, path, encoding or _encoding_of(head, path), errors)
     except OSError as error:
         raise RadiosegError(f"cannot read {path}: {reason(error)}") from error
 

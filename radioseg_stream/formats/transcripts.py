@@ -117,22 +117,22 @@ def _timed(cues: Iterable[Cue], name: object, builder: UnitBuilder) -> Iterator[
 
 
 def parse_saved(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit | Mark]:
-    """The units, gaps and music of one station's events."""
-    station = builder.track
+    """The units, gaps and music of one recording's or station's events."""
+    chosen, first = builder.track, None
     for number, event in parse_events(lines, name):
         if not isinstance(event, UnitEvent | GapEvent | SegmentEvent):
             continue
-        station = event.station if station is None else station
-        if event.station != station and builder.track is None:
-            raise RadiosegError(
-                f"{name} holds both {station} and {event.station}; choose with --track"
-            )
-        if event.station == station and isinstance(event, GapEvent):
+        if chosen not in (None, event.input, event.station):
+            continue
+        first = event.input if first is None else first
+        if event.input != first:
+            raise RadiosegError(f"{name} holds both {first} and {event.input}; choose with --track")
+        if isinstance(event, GapEvent):
             yield Loss(event.start, event.end, event.reason)
-        elif event.station == station and isinstance(event, SegmentEvent):
+        elif isinstance(event, SegmentEvent):
             if event.kind == "music" and not (event.text or event.keywords):
                 yield Tick(event.end, sound_since=event.start)
-        elif event.station == station and isinstance(event, UnitEvent):
+        else:
             try:
                 unit = builder.unit(
                     event.text, None if event.text else event.phonemes, event.start, event.end

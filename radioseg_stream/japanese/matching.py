@@ -9,18 +9,18 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from radioseg_stream.japanese.morae import fold
+from radioseg_stream.japanese.morae import fold, from_kana
 from radioseg_stream.japanese.numbers import NUMBER, value_of
 from radioseg_stream.japanese.reading import Kind, Word, usual_kanji
 
 Match = Literal["spelling", "sound"]
 
-KEY_LENGTH = 3  # characters or morae
+_KEY = 6  # characters or morae
 
 _KANJI = re.compile(r"[一-鿿々]")
 _COMPOUND = re.compile(r"[一-鿿々]{2,}")
 _HIRAGANA = re.compile(r"[ぁ-ゖー]+")
-_PARTICLE = re.compile(r"(?![おご])[ぁ-ゖ]{1,2}")
+_KANJI_ONLY = re.compile(r"[一-鿿]*")
 _KANA = re.compile(r"[ぁ-ゖァ-ヶー]+")
 _ONE_FORM = str.maketrans("ヶヵABCDEFGHIJKLMNOPQRSTUVWXYZ", "ケカabcdefghijklmnopqrstuvwxyz")
 _IGNORED = re.compile(r"[\s・=]")  # between the parts of a name
@@ -48,6 +48,19 @@ class Term:
     def is_sound(self) -> bool:
         """Whether it is in hiragana, and so stands for any word that is read so."""
         return _HIRAGANA.fullmatch(self.spelling) is not None
+
+    def keys(self) -> list[str]:
+        """A passage that holds it has one of these among its own."""
+        keys = [self.spelling[:_KEY]]
+        if self.reading:
+            keys.append(f"~{self.reading[:_KEY]}")
+            keys += [] if _KANJI_ONLY.fullmatch(self.spelling) else [f"={self.reading}"]
+        return keys
+
+    def signs(self) -> set[str]:
+        """Likewise in its plain text or morae, where a first mora may lengthen the word before."""
+        vowels = from_kana("アエオ") if self.reading else ""
+        return {self.spelling, *(fold(vowel + self.reading)[1:] for vowel in vowels)}
 
 
 class Passage:
@@ -81,25 +94,27 @@ class Passage:
         starts = (self._layout[1][at] for at in range(1, len(self.plain)) if self._may_start(at))
         return [self.text[start:end] for start, end in pairwise([0, *starts, len(self.text)])]
 
-    def keys(self) -> tuple[set[str], set[str]]:
-        """The first KEY_LENGTH characters, and morae, of every term that can be found here."""
-        plain, spelled, sounded = self.plain, set(), set()
-        for start in range(len(plain)):
-            if self._may_start(start):
-                spelled.add(plain[start : start + KEY_LENGTH])
-                ends = range(start + 1, min(len(plain) + 1, start + KEY_LENGTH))
-                spelled.update(plain[start:end] for end in ends if self._is_whole(start, end))
-        words = self._placed
-        for first, (opening, _, _) in enumerate(words):
-            if opening.kind == Kind.FUNCTION and _PARTICLE.fullmatch(opening.spelling):
-                continue
-            sound = ""
-            for word, _, _ in words[first : first + KEY_LENGTH]:
-                sound += word.reading
-                sounded.add(fold(sound)[:KEY_LENGTH])
-                if len(sound) >= KEY_LENGTH:
+    def keys(self) -> set[str]:
+        """Every term that can be found here, or its beginning. ~ and = mark a sound.
+
+        Those with = were written in kanji, and so are no match for a term that is all kanji too.
+        """
+        plain, keys = self.plain, set[str]()
+        for start in filter(self._may_start, range(len(plain))):
+            keys.add(plain[start : start + _KEY])
+            ends = range(start + 1, min(len(plain) + 1, start + _KEY))
+            keys.update([plain[start:end] for end in ends if self._is_whole(start, end)])
+        words = [word for word, _, _ in self._placed]
+        for first in range(len(words)):
+            sound, is_strict = "", not self.heard
+            for word in words[first : first + _LONGEST_SOUND]:
+                sound = fold(sound + word.reading)
+                if len(sound) >= _KEY:
+                    keys.add(f"~{sound[:_KEY]}")
                     break
-        return spelled, sounded
+                is_strict = is_strict and bool(_KANJI_ONLY.fullmatch(word.spelling))
+                keys.add(f"={sound}" if is_strict else f"~{sound}")
+        return keys
 
     @cached_property
     def _places(self) -> list[tuple[Word, int, int]]:

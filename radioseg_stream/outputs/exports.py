@@ -1,25 +1,23 @@
 """Writes the outputs that were asked for."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pydantic import Field, field_validator
 
 from radioseg_stream.errors import RadiosegError
-from radioseg_stream.events import StoryEvent
 from radioseg_stream.outputs import chapters, transcripts
-from radioseg_stream.outputs.clips import clip_name, write_clips
 from radioseg_stream.outputs.selection import Selection
 from radioseg_stream.plumbing.files import (
-    atomic_path,
     fitted,
     refuse_existing,
     refuse_input,
     write_text,
 )
 from radioseg_stream.settings import InputOptions, Validated
+from radioseg_stream.store.pieces import Piece
 from radioseg_stream.store.results import Results
+from radioseg_stream.store.tape import clip_range
 
 NAME = "{name}"  # in a path, it stands for the recording or station
 
@@ -29,13 +27,13 @@ class Exports(Validated):
     vtt: Path | None = Field(default=None, description="Write WebVTT chapters.")
     labels: Path | None = Field(default=None, description="Write Audacity labels.")
     chapters: Path | None = Field(default=None, description="Write Podcasting 2.0 chapters.")
-    transcript: Path | None = Field(default=None, description="Write the words, story by story.")
+    transcript: Path | None = Field(default=None, description="Write the words, with any gaps.")
     subtitles: Path | None = Field(
         default=None, description="Write subtitles: a .srt or .vtt file."
     )
-    csv: Path | None = Field(default=None, description="Write a table of stories for Excel.")
+    csv: Path | None = Field(default=None, description="Write a table for Excel.")
     clips: Path | None = Field(
-        default=None, description="Write an MP3 clip of each story into this folder."
+        default=None, description="Write an MP3 clip of each story and segment into this folder."
     )
     overwrite: bool = Field(default=False, description="Replace files that already exist.")
 
@@ -76,56 +74,69 @@ class Exports(Validated):
     ) -> int:
         """Returns the number of clips."""
         spell = selection.spell
-        self.check([results.station for results in stations])
+        self.check([results.name for results in stations])
         clips = sum(self._check_clips(results) for results in stations)
         if self.report:
             from radioseg_stream.outputs.report import audio_beside, write_report
 
-            reports = [(_named(self.report, results.station), results) for results in stations]
+            reports = [(_named(self.report, results.name), results) for results in stations]
             for audio in filter(None, (audio_beside(*report) for report in reports)):
                 refuse_existing(audio, self.overwrite)
             for path, results in reports:
                 write_report(path, results, options, selection.vocabulary, self.overwrite)
         if self.csv:
-            write_text(self.csv, chapters.story_table(stations), overwrite=self.overwrite)
+            write_text(self.csv, chapters.piece_table(stations), overwrite=self.overwrite)
         webvtt = self.subtitles is not None and self.subtitles.suffix.lower() == ".vtt"
         for results in stations:
             for pattern, render in (
                 (self.vtt, chapters.webvtt),
                 (self.labels, chapters.audacity_labels),
                 (self.chapters, chapters.podcast_chapters),
-                (self.transcript, lambda each: transcripts.as_text(each.stories(), spell)),
+                (
+                    self.transcript,
+                    lambda each: transcripts.as_text(each.pieces(), each.gaps(), spell),
+                ),
                 (
                     self.subtitles,
-                    lambda each: transcripts.as_subtitles(each.stories(), spell, webvtt),
+                    lambda each: transcripts.as_subtitles(each.pieces(), spell, webvtt),
                 ),
             ):
                 if pattern:
-                    path = _named(pattern, results.station)
+                    path = _named(pattern, results.name)
                     write_text(path, render(results), overwrite=self.overwrite)
-            if self.clips and results.rows and results.audio:
-                write_clips(results.audio, options, self._clip_paths(results), self.overwrite)
-                continue
-            for story, path in self._clip_paths(results):
-                with atomic_path(path, overwrite=self.overwrite) as scratch:
-                    shutil.copyfile(story.clip or "", scratch)
+            if self.clips:
+                self._write_clips(results, options)
         return clips
 
-    def _clip_paths(self, results: Results) -> Iterator[tuple[StoryEvent, Path]]:
-        """Without a recording, the clips that a daemon still keeps are copied."""
+    def _clip_paths(self, results: Results) -> Iterator[tuple[Piece, Path]]:
+        """Without a recording, there are those that a daemon still keeps."""
         if self.clips is not None:
-            for story in results.stories():
-                if results.audio or story.clip:
-                    yield story.event, self.clips / clip_name(results.station, story.event)
+            from radioseg_stream.outputs.clips import clip_name
+
+            for piece in results.pieces():
+                if results.audio or results.tape_for(piece).holds(piece.event):
+                    yield piece, self.clips / clip_name(results.name, piece.event)
+
+    def _write_clips(self, results: Results, options: InputOptions) -> None:
+        from radioseg_stream.outputs.clips import write_clips
+        from radioseg_stream.store.clips import write_frames
+
+        if results.audio:
+            paths = ((piece.event, path) for piece, path in self._clip_paths(results))
+            return write_clips(results.audio, options, paths, self.overwrite)
+        for piece, path in self._clip_paths(results):
+            cut = results.tape_for(piece).cut(*clip_range(piece.event))
+            write_frames(path, piece.event.headline, cut, self.overwrite)
+        return None
 
     def _check_clips(self, results: Results) -> int:
         count = 0
         for _, path in self._clip_paths(results):
             refuse_existing(path, self.overwrite)
             count += 1
-        if self.clips and results.rows and not count:
+        if self.clips and not count and results:
             raise RadiosegError(
-                f"there is no audio to cut clips from for {results.station}; "
+                f"there is no audio to cut clips from for {results.name}; "
                 "name its recording with `radioseg export --audio`"
             )
         return count

@@ -1,17 +1,19 @@
-"""What the report, the digest and the console share: one page, and a story as it shows them."""
+"""What the report, the digest and the console share: one page, and the lines of a transcript."""
 
 import base64
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Literal
 
 import jinja2
 
-from radioseg_stream.events import StoryEvent, UnitEvent
-from radioseg_stream.japanese.matching import Hit
+from radioseg_stream.events import UnitEvent
+from radioseg_stream.japanese.matching import Hit, Match
+from radioseg_stream.store.pieces import Piece
 
 Kind = Literal["report", "digest", "console"]
 
@@ -20,11 +22,16 @@ _SCRIPTS: dict[Kind, tuple[str, ...]] = {
     "digest": ("digest",),
     "console": ("digest", "views", "console"),
 }
-_SHOWN = (
-    *("id", "station", "start", "end", "topic", "headline", "keywords"),
-    *("aired", "thread", "relation", "new"),
-)
 _REASONS = 6  # words
+
+
+@dataclass(frozen=True)
+class Line:
+    """A unit. `parts` make up its text, each with the way in which it matched, if it did."""
+
+    start: float
+    end: float
+    parts: list[tuple[str, Match | None]]
 
 
 def single_page(kind: Kind, title: str, data: object) -> str:
@@ -44,26 +51,24 @@ def single_page(kind: Kind, title: str, data: object) -> str:
     )
 
 
-def story_data(event: StoryEvent, units: Sequence[UnitEvent] = ()) -> dict[str, Any]:
-    """`why` are the words that spoke most for its topic."""
-    reasons = Counter[str]()
-    for unit in units:
-        reasons.update(unit.words if unit.topic == event.topic else {})
-    why = [word for word, _ in reasons.most_common(_REASONS)]
-    return {name: getattr(event, name) for name in _SHOWN} | {"why": why}
+def reasons_for(piece: Piece) -> list[str]:
+    """The words that spoke most for its topic."""
+    reasons, topic = Counter[str](), getattr(piece.event, "topic", None)
+    for unit in piece.units:
+        reasons.update(unit.words if unit.topic == topic else {})
+    return [word for word, _ in reasons.most_common(_REASONS)]
 
 
-def line_data(unit: UnitEvent, text: str, hits: Sequence[Hit] = ()) -> dict[str, Any]:
-    """`parts` are pieces of the text, each with the way in which it matched, if it did."""
-    parts: list[tuple[str, str | None]] = []
+def line_of(unit: UnitEvent, text: str, hits: Sequence[Hit] = ()) -> Line:
+    parts: list[tuple[str, Match | None]] = []
     done = 0
     for start, end, match in hits:
-        if start >= done and end > start:
+        if (start := max(0, start)) >= done and end > start:
             parts += [(text[done:start], None), (text[start:end], match)]
             done = end
     # A hit among phonemes has no place, so the whole line is marked.
     rest = (text[done:], hits[0].match if hits and not parts else None)
-    return {"start": unit.start, "end": unit.end, "parts": [*parts, rest]}
+    return Line(unit.start, unit.end, [*parts, rest])
 
 
 @cache

@@ -1,38 +1,41 @@
-"""The choice of stories that go into the outputs."""
+"""The choice of stories and segments that go into the outputs."""
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
-from radioseg_stream.events import UnitEvent
+from radioseg_stream.events import KINDS, UnitEvent
 from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.settings import Flag, Settings, Validated
-from radioseg_stream.store.results import Results, Story
+from radioseg_stream.store.mentions import Hit, hits_of
+from radioseg_stream.store.narrowing import Kinds
+from radioseg_stream.store.pieces import Piece
+from radioseg_stream.store.results import Results
 from radioseg_stream.topic_names import is_among, refuse_unknown
-
-if TYPE_CHECKING:
-    from radioseg_stream.topics.vocabulary import Vocabulary
+from radioseg_stream.topics.spotting import hits_in, words_of
+from radioseg_stream.topics.vocabulary import Vocabulary, load_vocabulary
 
 
 class Choice(Validated):
     mentions: tuple[str, ...] = Field(
-        default=(), description="Keep only stories that match this word or query."
+        default=(), description="Keep only what matches this word or query."
     )
+    kinds: Kinds = ()
     topics: Annotated[tuple[str, ...], Flag("--topic")] = Field(
         default=(), description="Keep only this topic."
     )
 
     def __bool__(self) -> bool:
-        return bool(self.mentions or self.topics)
+        return bool(self.mentions or self.kinds or self.topics)
 
 
 class Selection:
     """The topic model is read only if a word must be looked for or spelled."""
 
     def __init__(
-        self, choice: Choice, settings: Settings, vocabulary: "Vocabulary | None" = None
+        self, choice: Choice, settings: Settings, vocabulary: Vocabulary | None = None
     ) -> None:
         self.choice, self._settings = choice, settings
         if vocabulary is not None:
@@ -46,26 +49,25 @@ class Selection:
 
     def apply(self, results: Results) -> None:
         if self.choice:
-            results.keep(self._wants)
+            judged = ((piece.event.id, self._hits(piece)) for piece in results.pieces())
+            results.chosen = {id: hits for id, hits in judged if hits is not None}
 
     def spell(self, unit: UnitEvent) -> str:
-        from radioseg_stream.topics.spotting import words_of
-
         return unit.text or words_of(unit, self.vocabulary)
 
-    def _wants(self, story: Story) -> bool:
-        if self.choice.topics and not is_among(story.event.topic, self.choice.topics):
-            return False
+    def _hits(self, piece: Piece) -> list[Hit] | None:
+        """None if it is not wanted."""
+        kinds, topics, event = self.choice.kinds, self.choice.topics, piece.event
+        if event.kind not in (kinds or KINDS):
+            return None
+        if topics and not is_among(getattr(event, "topic", None), topics):
+            return None
         if not self._queries:
-            return True
-        from radioseg_stream.topics.spotting import hits_in
-
-        return any(
-            hits_in(query, story.units, self.vocabulary) is not None for query in self._queries
-        )
+            return []
+        each = filter(None, (hits_in(q, piece.units, self.vocabulary) for q in self._queries))
+        found = [sorted(set().union(*hits)) for hits in zip(*each, strict=True)]
+        return hits_of(piece, found, self.vocabulary) if found else None
 
     @cached_property
-    def vocabulary(self) -> "Vocabulary":
-        from radioseg_stream.topics.vocabulary import load_vocabulary
-
+    def vocabulary(self) -> Vocabulary:
         return load_vocabulary(self._settings.model, self._settings.words)

@@ -14,6 +14,7 @@ from radioseg_stream.events import (
     GapEvent,
     HeartbeatEvent,
     MissedEvent,
+    PieceEvent,
     SegmentEvent,
     StoryEvent,
     UnitEvent,
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
     from rich.table import Table
 
-    from radioseg_stream.japanese.matching import Hit
+    from radioseg_stream.store.mentions import Hit
 
 _PAGE = 500  # rows that are laid out together, so that a long table takes little memory
 _STYLES = {"story": "bold", "alert": "bold red", "boundary": "cyan", "unit": "dim", "segment": ""}
@@ -66,7 +67,7 @@ def describe(event: Event) -> str:
         case HeartbeatEvent():
             states = ", ".join(f"{name} {each.state}" for name, each in event.stations.items())
             return one_line(f"heartbeat  {states}")
-    return one_line(f"{event.station}  {clock(time)}  {event.type:<8}  {text}")
+    return one_line(f"{event.input}  {clock(time)}  {event.type:<8}  {text}")
 
 
 def show(events: Iterable[Event], as_json: bool) -> None:
@@ -132,42 +133,34 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
         rich.print(table(columns, page))
 
 
-def print_stories(stories: Iterable[StoryEvent]) -> None:
-    rows = (
-        (
-            s.station,
-            shown(s.aired) if s.aired else clock(s.start),
-            clock(s.end - s.start),
-            s.topic or "-",
-            s.headline,
-        )
-        for s in stories
-    )
+def when(event: "PieceEvent | AlertEvent | GapEvent | Hit") -> str:
+    return shown(event.aired) if event.aired else clock(event.start)
+
+
+def label(event: PieceEvent) -> str:
+    return event.topic or "-" if isinstance(event, StoryEvent) else event.kind
+
+
+def print_pieces(pieces: Iterable[PieceEvent]) -> None:
+    rows = ((p.input, when(p), clock(p.end - p.start), label(p), p.headline) for p in pieces)
     print_table(("Recording", "Start", "Length", "Topic", "Headline"), rows)
 
 
-def print_found(story: StoryEvent, lines: Sequence[str], hits: Sequence[Sequence["Hit"]]) -> None:
-    """With each hit in 【】, or in 《》 where only its sound agreed."""
-    when = shown(story.aired) if story.aired else clock(story.start)
-    facts = (
-        f"{when}  {story.station}  {story.topic or '-'}  thread {story.thread} ({story.relation})"
-    )
-    print(one_line(f"{story.headline}"), one_line(f"  {facts}"), sep="\n")
-    sentence, has_hit = "", False
-    for number, (line, found) in enumerate(zip(lines, hits, strict=True), 1):
-        done = 0
-        for start, end, match in found:
-            if start >= done and end > start:
-                marks = "【】" if match == "spelling" else "《》"
-                sentence, done = (
-                    f"{sentence}{line[done:start]}{marks[0]}{line[start:end]}{marks[1]}",
-                    end,
-                )
-        sentence, has_hit = sentence + line[done:], has_hit or bool(found)
-        if not line.endswith("、") or number == len(lines):
-            if has_hit:
-                print(one_line(f"    {sentence}"))
-            sentence, has_hit = "", False
+def print_found(piece: PieceEvent, hits: Sequence["Hit"]) -> None:
+    """With each word in 【】, or in 《》 where only its sound agreed."""
+    facts = [when(piece), piece.station, piece.programme, label(piece), piece.on_air and "on air"]
+    if isinstance(piece, StoryEvent) and piece.thread:
+        facts.append(f"thread {piece.thread} ({piece.relation})")
+    print(one_line(piece.headline or "…"))
+    print(one_line("  ".join(["", *filter(None, facts)])))
+    for hit in hits:
+        line, done = "", 0
+        for start, end, match in hit.marks:
+            if start >= done:
+                left, right = "【】" if match == "spelling" else "《》"
+                line += f"{hit.sentence[done:start]}{left}{hit.sentence[start:end]}{right}"
+                done = end
+        print(one_line(f"    {when(hit)}  {line}{hit.sentence[done:]}"))
     print()
 
 

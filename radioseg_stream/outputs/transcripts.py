@@ -1,15 +1,17 @@
-"""The words themselves: as text by story, and as subtitles."""
+"""The words themselves: as text piece by piece, and as subtitles."""
 
 import html
+import math
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from radioseg_stream.events import UnitEvent
+from radioseg_stream.events import GapEvent, UnitEvent
 from radioseg_stream.outputs.chapters import WEBVTT_HEAD, stamp
+from radioseg_stream.outputs.terminal import label, when
 from radioseg_stream.plumbing.files import OUTPUT_MARK
-from radioseg_stream.plumbing.plain import clock, one_line
-from radioseg_stream.plumbing.times import shown
-from radioseg_stream.store.results import Story
+from radioseg_stream.plumbing.plain import one_line
+from radioseg_stream.store.pieces import Piece
 
 Spell = Callable[[UnitEvent], str]
 
@@ -22,24 +24,36 @@ _ROW = re.compile(
 _NOT_MARKUP = str.maketrans("<>{}\\", "＜＞｛｝＼")  # SRT has no escapes
 
 
-def as_text(stories: Iterable[Story], spell: Spell) -> Iterator[str]:
+def as_text(pieces: Iterable[Piece], gaps: Iterable[GapEvent], spell: Spell) -> Iterator[str]:
+    waiting = deque(sorted(gaps, key=lambda gap: gap.start))
+
+    def lost(before: float) -> Iterator[str]:
+        while waiting and waiting[0].start < before:
+            gap = waiting.popleft()
+            yield one_line(f"[{when(gap)}  {gap.end - gap.start:.1f} s lost: {gap.reason}]") + "\n"
+
+    def sentences(said: str) -> Iterator[str]:
+        return (one_line(each) + "\n" for each in re.findall("[^。]+。?」?", said))
+
     yield f"({OUTPUT_MARK})\n"
-    for story in stories:
-        event = story.event
-        when = shown(event.aired) if event.aired else clock(event.start)
-        yield (
-            "\n"
-            + one_line(f"■ {event.station}  {when}  {event.topic or '-'}  {event.headline}")
-            + "\n"
-        )
-        said = "".join(unit.text or spell(unit) + "、" for unit in story.units) or event.text or ""
-        yield from (one_line(sentence) + "\n" for sentence in re.findall("[^。]+。?」?", said))
+    for piece in pieces:
+        event, said = piece.event, ""
+        yield from lost(event.start)
+        facts = (event.station, when(event), event.programme, label(event), event.headline)
+        yield f"\n■ {one_line('  '.join(filter(None, facts)))}\n"
+        for unit in piece.units:
+            if holes := list(lost(unit.start)):
+                yield from (*sentences(said), *holes)
+                said = ""
+            said += unit.text or spell(unit) + "、"
+        yield from (*sentences(said), *lost(event.end))
+    yield from lost(math.inf)
 
 
-def as_subtitles(stories: Iterable[Story], spell: Spell, webvtt: bool) -> Iterator[str]:
+def as_subtitles(pieces: Iterable[Piece], spell: Spell, webvtt: bool) -> Iterator[str]:
     if webvtt:
         yield WEBVTT_HEAD + "\n"
-    cues = (cue for story in stories for unit in story.units for cue in _cues(unit, spell))
+    cues = (cue for piece in pieces for unit in piece.units for cue in _cues(unit, spell))
     for number, (start, end, text) in enumerate(cues, 1):
         times = f"{stamp(start)} --> {stamp(end)}"
         if webvtt:

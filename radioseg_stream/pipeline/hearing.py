@@ -24,7 +24,7 @@ class Hearing:
         live: Live,
     ) -> None:
         self._splitter, self._scheduler, self._backlog = splitter, scheduler, backlog
-        self._pace, self._tap = pace, live.tap
+        self._pace, self._live = pace, live
 
     @classmethod
     async def open(cls, engine: Engine, backlog: Backlog, pace: Pace, live: Live | None) -> Self:
@@ -56,9 +56,10 @@ class Hearing:
             if isinstance(item, Skip):
                 cuts += splitter.skip(item)
             elif isinstance(item, Outage):
+                self._live.rest()
                 cuts += [*splitter.flush(), Tick(splitter.time + item.seconds)]
             else:
-                self._tap(splitter.time, item)
+                self._live.tap(splitter.time, item)
                 cuts += splitter.feed(item)
         return cuts
 

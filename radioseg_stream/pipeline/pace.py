@@ -24,6 +24,7 @@ class Live:
     max_lag: float = 60.0  # seconds of speech that may wait for the recogniser
     can_wait: Callable[[], bool] = lambda: True  # if not, speech past max_lag is skipped
     tap: Callable[[float, Samples], None] = lambda time, samples: None
+    rest: Callable[[], None] = lambda: None  # is told that no samples are coming for now
 
 
 class Pace(Protocol):

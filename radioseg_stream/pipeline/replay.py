@@ -18,10 +18,11 @@ from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.pipeline.stream import Input, Source, Stream
 from radioseg_stream.plumbing.background import in_thread
 from radioseg_stream.plumbing.iterators import Resumable
-from radioseg_stream.plumbing.times import JAPAN, later, parse_time, time_in_name
+from radioseg_stream.plumbing.recorder_names import read_name
+from radioseg_stream.plumbing.times import JAPAN, later, parse_time
 from radioseg_stream.recognition.scheduler import FAILED
 from radioseg_stream.settings import Format, InputOptions, Settings
-from radioseg_stream.sources.recordings import Item, open_recording, station_name
+from radioseg_stream.sources.recordings import Item, open_recording, recording_name
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.threads.memory import Threads
 from radioseg_stream.units import SAMPLE_RATE, Loss, Tick, Unit
@@ -37,10 +38,14 @@ class Replay:
         options: InputOptions,
         *,
         speed: float | None = None,
-        station: str | None = None,
+        name: Path | None = None,
         threads: Threads | None = None,
     ) -> None:
-        self.path, self.station = path, station or station_name(Path(path.stem))
+        """`name` tells it from the others of a run, and may have folders."""
+        name = name or Path(path.stem)
+        station, aired = read_name(Path(*map(recording_name, map(Path, name.parts))))
+        self.path, self.name = path, recording_name(name)
+        self.station = options.station or station or self.name
         self.duration: float | None = None
         self.is_audio = self._finished = False
         self._engine, self._options, self._speed = engine, options, speed
@@ -48,9 +53,7 @@ class Replay:
         if speed is not None:
             source = _paced(source, speed, engine)
         self.stream = Stream(engine, source, live=None if speed is None else Live())
-        aired = self.aired = (
-            parse_time(options.aired, JAPAN) if options.aired else time_in_name(path.name)
-        )
+        aired = self.aired = parse_time(options.aired, JAPAN) if options.aired else aired
         self.stream.linker = Linker(
             threads, lambda time: later(aired, time) if aired else None, self.station
         )
@@ -63,13 +66,16 @@ class Replay:
 
     async def batches(self, numbers: Iterator[int]) -> AsyncGenerator[list[Event], None]:
         """There is at least one, perhaps empty, unless the input cannot be used at all."""
-        failure = None
+        failure, recording = None, self.name if self.name != self.station else None
         try:
             async with aclosing(self.stream.events()) as batches:
                 async for events in batches:
                     gaps = (event.reason for event in events if isinstance(event, GapEvent))
                     failure = next((gap for gap in gaps if gap.startswith(FAILED)), failure)
-                    yield [replace(e, station=self.station, seq=next(numbers)) for e in events]
+                    yield [
+                        replace(e, station=self.station, recording=recording, seq=next(numbers))
+                        for e in events
+                    ]
             yield []
             if failure:
                 raise RadiosegError(f"{self.path}: {failure}")
@@ -81,7 +87,7 @@ class Replay:
         self.duration, self.is_audio = recording.duration, recording.is_audio
         self.stream.piped = recording.piped
         if recording.digest:
-            self.stream.origin = f"{self.station}/{recording.digest}"
+            self.stream.origin = f"{self._options.station or ''}{self.name}/{recording.digest}"
         yield from recording.items
 
 
@@ -153,6 +159,7 @@ def replay(
     """
     options = InputOptions.parse(
         {
+            "station": station,
             "format": format,
             "encoding": encoding,
             "channel": channel,
@@ -175,7 +182,6 @@ def replay(
                 Path(path),
                 options,
                 speed=speed,
-                station=station,
                 threads=Threads(engine.vocabulary),
             )
             async with aclosing(recording.batches(itertools.count(1))) as batches:

@@ -75,7 +75,7 @@ class Segmenter:
                     # It may be a soundbite in another language, which belongs to its report.
                     self._grace = min(item.end - self._last_speech, _LONGEST_SOUNDBITE)
                     self._soundbites.unclear(item.start, item.end)
-                return [*before, gap, *self._advance(item.end)]
+                return [*before, *self._linker.feed([gap]), *self._advance(item.end)]
             case Silence():
                 end = None if item.end is None else round(item.end, 3)
                 return [DeadAirEvent(start=round(item.start, 3), end=end)]

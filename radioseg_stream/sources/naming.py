@@ -14,7 +14,7 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.saved_events import EVENTS_SUFFIX
 from radioseg_stream.plumbing.files import OUTPUT_MARK
 from radioseg_stream.plumbing.folders import files_under
-from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES, station_name
+from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, TEXT_SUFFIXES, recording_name
 
 _HEAD = 1024  # bytes
 # Outputs that have room for the mark; then podcast chapters and Audacity labels, which have none.
@@ -68,10 +68,10 @@ def name_recordings(inputs: list[Path], *outputs: Path | None) -> dict[Path, Pat
     names = {f: n.with_suffix("") if stems[n.with_suffix("")] == 1 else n for f, n in names.items()}
     uses = Counter(names.values())
     names = {f: n if uses[n] == 1 else Path(*f.resolve().parts[1:]) for f, n in names.items()}
-    stations = Counter(map(station_name, names.values()))  # a/b and a_b are both the station a_b
+    stations = Counter(map(recording_name, names.values()))  # a/b and a_b are both the station a_b
     return {
         file: Path(f"{name}~{zlib.crc32(os.fsencode(name)):08x}")
-        if stations[station_name(name)] > 1 and len(name.parts) > 1
+        if stations[recording_name(name)] > 1 and len(name.parts) > 1
         else name
         for file, name in names.items()
     }

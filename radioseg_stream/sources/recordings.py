@@ -45,7 +45,7 @@ class Recording:
     digest: str | None = None  # of its content, unless it is piped
 
 
-def station_name(name: Path) -> str:
+def recording_name(name: Path) -> str:
     """It has no slash, and is valid Unicode even if the file's name is not."""
     return "stdin" if name == STDIN else os.fsencode("_".join(name.parts)).decode(errors="replace")
 

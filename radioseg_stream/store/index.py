@@ -1,99 +1,140 @@
 """The search index of one source. It holds nothing that cannot be made again from the events.
 
-A story is filed under the first three characters, and morae, at each place where a word can be
-found in it. That narrows a query down to a few candidates, and the matcher has the last word.
+It has an entry for each story, segment, alert and gap. The words of a piece are filed in a table
+for each run of entries, which is dropped whole once those have expired.
 """
 
 import os
-import re
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from radioseg_stream.events import StoryEvent, to_json
-from radioseg_stream.japanese.matching import KEY_LENGTH, Term
-from radioseg_stream.japanese.morae import to_kana
-from radioseg_stream.japanese.query import Clause, Keyword, Query
-from radioseg_stream.store import private, tables
-from radioseg_stream.store.results import Story, air_time
-from radioseg_stream.topics.spotting import passage_of, unit_of
-from radioseg_stream.topics.subjects import subject_of
+from radioseg_stream.events import KINDS, PieceEvent, StoryEvent, story_id, to_json
+from radioseg_stream.japanese.query import Query
+from radioseg_stream.store import filing, private, tables
+from radioseg_stream.store.pieces import Note, Piece, Place, Timed, air_time
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-FORMAT_VERSION = 2  # an index of any other is made again
+FORMAT_VERSION = 3  # an index of any other is made again
+UNDATED = -1e18  # in place of an air time
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, stamp TEXT, position INTEGER);
-CREATE TABLE IF NOT EXISTS stories (
-    row INTEGER PRIMARY KEY, id TEXT UNIQUE, source TEXT, place INTEGER, station TEXT, at REAL,
-    start REAL, length REAL, topic TEXT COLLATE NOCASE, thread TEXT, subject BLOB, event TEXT
+CREATE TABLE IF NOT EXISTS sources (
+    source TEXT PRIMARY KEY, stamp TEXT, position INTEGER, problem TEXT, has_copies INTEGER
 );
-CREATE INDEX IF NOT EXISTS by_time ON stories (at, station, topic);
-CREATE INDEX IF NOT EXISTS by_thread ON stories (thread);
-CREATE INDEX IF NOT EXISTS by_place ON stories (source, place);
-CREATE INDEX IF NOT EXISTS by_subject ON stories (at, station, topic, thread, subject);
-CREATE INDEX IF NOT EXISTS by_start ON stories (station, start);
-CREATE TABLE IF NOT EXISTS said (row INTEGER PRIMARY KEY, plain TEXT, morae TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS keys USING fts5(
-    tokens, detail=none, columnsize=0, tokenize=ascii
+CREATE TABLE IF NOT EXISTS entries (
+    row INTEGER PRIMARY KEY AUTOINCREMENT, at REAL, input TEXT, start REAL, id TEXT UNIQUE,
+    length REAL, kind TEXT, station TEXT, topic TEXT COLLATE NOCASE, programme TEXT, thread TEXT,
+    source TEXT, place INTEGER, subject BLOB
 );
+CREATE INDEX IF NOT EXISTS by_time ON entries (at, input, start, id, kind);
+CREATE INDEX IF NOT EXISTS by_thread ON entries (thread) WHERE thread NOT NULL;
+CREATE INDEX IF NOT EXISTS by_place ON entries (source, place);
+CREATE INDEX IF NOT EXISTS by_start ON entries (input, start);
+CREATE TABLE IF NOT EXISTS details (
+    row INTEGER PRIMARY KEY, own INTEGER, first INTEGER, last INTEGER, event TEXT, said BLOB
+);
+CREATE TABLE IF NOT EXISTS names (
+    facet TEXT, name TEXT, source TEXT, PRIMARY KEY (facet, name, source)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS names_by_source ON names (source);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_SPELLED, _HEARD, _READ = "s", "h", "r"  # kinds of key: letters; sound, of speech and of writing
+_RUN = 1 << 16  # entries whose words share a table
 _BUSY = 120.0  # seconds to wait for another process that is adding to it
 _PAGE = 4096  # rows
-_KANJI = re.compile("[一-鿿]")
+_LONGEST = 86400  # seconds; no piece is as long
+_LATEST_FIRST = "ORDER BY at DESC, input DESC, start DESC, id DESC"
+
+Facet = Literal["station", "input", "topic", "programme"]
+Key = tuple[float, str, float, str]  # entries are in its order: air time, input, start and id
+
+
+class DamagedError(sqlite3.DatabaseError):
+    """In a way that SQLite does not notice."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
 
 
 @dataclass(frozen=True)
 class Scope:
-    """An empty choice lets everything through. A period leaves out stories of unknown time."""
+    """An empty choice lets everything through. A period leaves out what has no air time."""
 
-    stations: Sequence[str] = ()
+    kinds: Sequence[str] = KINDS  # or alert, or gap
+    stations: Sequence[str] = ()  # or inputs
     topics: Sequence[str] = ()
+    programmes: Sequence[str] = ()
+    thread: str | None = None
     since: float | None = None
     until: float | None = None
-    thread: str | None = None
+    must_begin: bool = False  # in the period, and not only reach into it
 
     def as_sql(self) -> tuple[str, list[Any]]:
-        tests: list[tuple[str, Sequence[Any]]] = [
-            (f"{column} IN ({','.join('?' * len(values))})", values)
-            for column, values in (("station", self.stations), ("topic", self.topics))
-            if values
-        ]
-        bounds = (("at >= ?", self.since), ("at < ?", self.until), ("thread = ?", self.thread))
-        tests += [(test, [value]) for test, value in bounds if value is not None]
+        def among(column: str, values: Sequence[str]) -> str:
+            return f"+{column} IN ({','.join('?' * len(values))})"
+
+        choices = (("kind", self.kinds), ("topic", self.topics), ("programme", self.programmes))
+        tests: list[tuple[str, Sequence[Any]]] = [(among(c, v), v) for c, v in choices if v]
+        if names := self.stations:
+            tests.append((f"({among('station', names)} OR {among('input', names)})", [*names] * 2))
+        if self.thread is not None:
+            tests.append(("thread = ?", [self.thread]))
+        if self.until is not None:
+            tests.append(("at > ? AND at < ?", [UNDATED, self.until]))
+        if (since := self.since) is not None:
+            earliest = since if self.must_begin else since - _LONGEST
+            end = "at + start - CAST(start AS INTEGER) + length"  # `at` is in whole seconds
+            tests.append((f"at >= ? AND (at >= ? OR {end} > ?)", [earliest, since, since]))
         return " AND ".join(test for test, _ in tests) or "1", [v for _, vs in tests for v in vs]
 
 
+class Source(NamedTuple):
+    """A file of events, or a station of a journal."""
+
+    stamp: str = ""  # which changes if it does
+    position: int = 0  # the last row that has been filed
+    problem: str | None = None  # why some of it could not be read
+    has_copies: bool = False  # entries that were filed under another source
+
+
 class Entry(NamedTuple):
-    event: StoryEvent  # without its text
-    at: float | None
+    key: Key
+    event: Timed  # a piece's without its text
     source: str
-    place: int  # its row there
+    place: Place
+    likely: list[int] | None = None  # the units that may hold a word of the query
 
 
 class Index:
-    def __init__(self, path: Path | None) -> None:
-        """Where it cannot be kept at that path, it is temporary."""
-        for attempt in (path, path, None) if path else (None,):
-            try:
-                self._db = _opened(attempt)
-                return
-            except (sqlite3.Error, OSError) as error:
-                if attempt is None:
-                    raise
-                if tables.is_damage(error) or isinstance(error, sqlite3.DataError):
-                    discard(attempt)
+    """Without a path it is temporary."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        if path is not None:
+            private.make_folder(path.parent)
+            private.make_file(path)
+            if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+                raise PermissionError
+        self._db = db = tables.connect(path or "", timeout=_BUSY, isolation_level=None)
+        try:
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version not in (0, FORMAT_VERSION):
+                raise DamagedError
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = NORMAL")
+            if not version:
+                db.executescript(_SCHEMA)
+        except BaseException:
+            db.close()  # or the next attempt would wait for its lock
+            raise
 
     def close(self) -> None:
         self._db.close()
@@ -104,172 +145,166 @@ class Index:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
-    def sources(self) -> dict[str, tuple[str, int]]:
-        return {name: (stamp, at) for name, stamp, at in self._db.execute("SELECT * FROM sources")}
+    def sources(self) -> dict[str, Source]:
+        return {name: Source(*rest) for name, *rest in self._db.execute("SELECT * FROM sources")}
 
-    def note(self, source: str, stamp: str, position: int) -> None:
-        self._db.execute("REPLACE INTO sources VALUES (?,?,?)", (source, stamp, position))
+    def note(self, source: str, state: Source) -> None:
+        self._db.execute("REPLACE INTO sources VALUES (?,?,?,?,?)", (source, *state))
+
+    def oldest(self, source: str) -> int | None:
+        """The place of its first entry."""
+        query = "SELECT min(place) FROM entries WHERE source = ?"
+        return self._db.execute(query, (source,)).fetchone()[0]  # type: ignore[no-any-return]
 
     def remove(self, source: str, before: int | None = None) -> None:
-        """All of a source's stories, or those before a place in it."""
-        rows = "SELECT row FROM stories WHERE source = ? AND place < ?"
-        for table in ("keys", "said", "stories"):
-            self._db.execute(
-                f"DELETE FROM {table} WHERE rowid IN ({rows})",
-                (source, 1 << 62 if before is None else before),
-            )
-        if before is None:
-            self._db.execute("DELETE FROM sources WHERE name = ?", (source,))
+        """All of a source's entries, or those before a place in it."""
+        db, values = self._db, (source, 1 << 62 if before is None else before)
+        for table in ("details", "entries"):
+            rows = "SELECT row FROM entries WHERE source = ? AND place < ?"
+            db.execute(f"DELETE FROM {table} WHERE row IN ({rows})", values)
+        for table in ("sources", "names") if before is None else ():
+            db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
+        for table in self._word_tables():
+            first = int(table.removeprefix("words_")) * _RUN
+            query = "SELECT 1 FROM entries WHERE row BETWEEN ? AND ? LIMIT 1"
+            if not db.execute(query, (first, first + _RUN - 1)).fetchone():
+                db.execute(f"DROP TABLE {table}")
 
-    def add(self, story: Story, source: str, place: int, vocabulary: Vocabulary) -> None:
-        event, keys = story.event, set[str]()
-        passages = [passage_of(unit_of(unit), vocabulary) for unit in story.units]
-        for passage in passages:
-            spelled, sounded = passage.keys()
-            keys.update(
-                [_SPELLED + key for key in spelled],
-                [(_HEARD if passage.heard else _READ) + key for key in sounded],
+    def add(self, item: Piece | Note, source: str, row: int, vocabulary: Vocabulary) -> bool:
+        """False if it is there already."""
+        db, words, place = self._db, None, Place(row)
+        if isinstance(item, Piece):
+            event: Timed = replace(item.event, text=None)
+            name, kind, place = item.event.id, str(item.event.kind), item.place
+        else:
+            event, name, kind = item, story_id(to_json(item), item.start), item.type
+        if db.execute("SELECT 1 FROM entries WHERE id = ?", (name,)).fetchone():
+            return False
+        if isinstance(item, Piece) and item.units:
+            words = filing.filing_of(item.units, vocabulary)
+        topic, programme = getattr(event, "topic", None), getattr(event, "programme", None)
+        key = (UNDATED if (at := air_time(event)) is None else at, event.input, event.start, name)
+        thread = event.thread if isinstance(event, StoryEvent) else None
+        facts = (event.end - event.start, kind, event.station, topic, programme, thread)
+        own = db.execute(
+            f"INSERT INTO entries VALUES (NULL{',?' * 13})",
+            (*key, *facts, source, max(place), words and words.subject),
+        ).lastrowid
+        details = (own, *place, to_json(event), words and words.said)
+        db.execute("INSERT INTO details VALUES (?,?,?,?,?,?)", details)
+        names = {
+            "station": event.station,
+            "input": event.input,
+            "topic": topic,
+            "programme": programme,
+        }
+        rows = [(facet, name, source) for facet, name in names.items() if name is not None]
+        db.executemany("INSERT OR IGNORE INTO names VALUES (?,?,?)", rows)
+        if words and own:
+            db.execute(
+                f"CREATE VIRTUAL TABLE IF NOT EXISTS words_{own // _RUN} USING "
+                "fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)"
             )
-        subject = subject_of(passages, vocabulary)
-        facts = (
-            event.station,
-            air_time(event),
-            event.start,
-            event.end - event.start,
-            event.topic,
-            event.thread,
-        )
-        added = self._db.execute(
-            "INSERT OR IGNORE INTO stories VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?)",
-            (
-                event.id,
-                source,
-                place,
-                *facts,
-                subject.tobytes(),
-                to_json(replace(event, text=None)),
-            ),
-        )
-        if added.rowcount:
-            said = ("\n".join(p.plain for p in passages), "\n".join(p.morae for p in passages))
-            self._db.execute("INSERT INTO said VALUES (?,?,?)", (added.lastrowid, *said))
-            tokens = " ".join(map(_token, keys))
-            self._db.execute(
-                "INSERT INTO keys (rowid, tokens) VALUES (?,?)", (added.lastrowid, tokens)
-            )
+            query = f"INSERT INTO words_{own // _RUN} (rowid, tokens) VALUES (?,?)"
+            db.execute(query, (own, words.tokens))
+        return True
 
-    def entries(self, scope: Scope, query: Query | None = None) -> Iterator[Entry]:
+    def page(
+        self, scope: Scope, query: Query | None, before: Key | None, count: int
+    ) -> list[Entry]:
         """The latest first. With a query, they are only candidates."""
-        where, values = scope.as_sql()
-        if query is not None:
-            where += f" AND {_as_sql(query.root, values, True)}"
-        order = "by_thread" if scope.thread else "by_time"
-        return self._entries(f"INDEXED BY {order} WHERE {where} ORDER BY at DESC", values)
+        (where, values), found = scope.as_sql(), list[Entry]()
+        if before is not None:
+            where, values = f"{where} AND (at, input, start, id) < (?,?,?,?)", [*values, *before]
+        with self._db:
+            self._db.execute("BEGIN")
+            if query is not None:
+                names = self._word_tables()
+                each = " UNION ALL ".join(f"SELECT rowid FROM {t} WHERE {t} MATCH ?" for t in names)
+                where, values = (
+                    f"+row IN ({each}) AND {where}",
+                    [filing.match_of(query)] * len(names) + values,
+                )
+            order = "by_time" if scope.thread is None else "by_thread"
+            sift = filing.sifter(query) if query else None
+            select = f"SELECT row FROM entries INDEXED BY {order} WHERE {where} {_LATEST_FIRST}"
+            for (row,) in self._db.execute(select, values):
+                likely = self._sifted(row, sift) if sift else None
+                if sift and likely is None:
+                    continue
+                found.append(self._entry(row)._replace(likely=likely))
+                if len(found) == count:
+                    break
+        return found
 
-    def entry(self, story: str) -> Entry | None:
-        return next(self._entries("WHERE id = ?", [story]), None)
+    def entry(self, name: str) -> list[Entry]:
+        return self._entries("id = ?", name)
 
-    def entry_at(self, station: str, time: float) -> Entry | None:
-        where = "WHERE station = ? AND start <= ? ORDER BY start DESC LIMIT 1"
-        return next((e for e in self._entries(where, [station, time]) if time < e.event.end), None)
+    def between(self, name: str, start: float, end: float, kinds: Sequence[str]) -> list[Entry]:
+        """Those that reach into this time of an input."""
+        chosen, values = Scope(kinds).as_sql()
+        where = f"{chosen} AND input = ? AND start BETWEEN ? AND ? AND start + length >= ?"
+        return self._entries(f"{where} ORDER BY start", *values, name, start - _LONGEST, end, start)
 
     def nearest(
         self, scope: Scope, subject: NDArray[np.int8], count: int
     ) -> list[tuple[float, Entry]]:
         where, values = scope.as_sql()
-        query = f"SELECT row, subject FROM stories INDEXED BY by_subject WHERE {where}"
+        query = f"SELECT row, subject FROM entries WHERE subject NOT NULL AND {where}"
         cursor = self._db.execute(query, values)
         best: list[tuple[float, int]] = []
         while page := cursor.fetchmany(_PAGE):
-            table = np.frombuffer(b"".join(each for _, each in page), np.int8).reshape(
-                len(page), -1
-            )
-            likeness = table.astype(np.float32) @ subject.astype(np.float32) / 127**2
-            best = sorted(
-                [
-                    *best,
-                    *((float(likeness[at]), page[at][0]) for at in np.argsort(-likeness)[:count]),
-                ],
-                reverse=True,
-            )[:count]
-        return [
-            (score, entry) for score, row in best for entry in self._entries("WHERE row = ?", [row])
-        ]
+            table = np.frombuffer(b"".join(each for _, each in page), np.int8)
+            likeness = table.reshape(len(page), -1).astype("f4") @ subject.astype("f4") / 127**2
+            best += [(float(likeness[at]), page[at][0]) for at in np.argsort(-likeness)[:count]]
+            best = sorted(best, reverse=True)[:count]
+        return [(score, self._entry(row)) for score, row in best]
 
-    def names(self, by: str) -> list[str]:
-        """The stations, or the topics."""
-        assert by in ("station", "topic")
-        return [name for (name,) in self._db.execute(f"SELECT DISTINCT {by} FROM stories") if name]
+    def names(self, facet: Facet) -> list[str]:
+        query = "SELECT DISTINCT name FROM names WHERE facet = ?"
+        return [name for (name,) in self._db.execute(query, (facet,))]
 
-    def airtime(self, scope: Scope, by: str) -> dict[str | None, tuple[float, int]]:
-        """Seconds and stories, for each station, topic or thread."""
-        assert by in ("station", "topic", "thread")
+    def undated(self, scope: Scope) -> list[str]:
+        """The inputs that its period leaves out."""
+        where, values = replace(scope, since=None, until=None).as_sql()
+        query = f"SELECT DISTINCT input FROM entries WHERE at = ? AND {where}"
+        return [name for (name,) in self._db.execute(query, [UNDATED, *values])]
+
+    def airtime(
+        self, scope: Scope, by: Literal["station", "topic", "thread"]
+    ) -> list[tuple[str | None, float, int]]:
+        """Seconds and pieces, for each."""
         where, values = scope.as_sql()
-        query = f"SELECT {by}, sum(length), count(*) FROM stories WHERE {where} GROUP BY +{by}"
-        return {key: (seconds, count) for key, seconds, count in self._db.execute(query, values)}
+        query = f"SELECT {by}, sum(length), count(*) FROM entries WHERE {where} GROUP BY +{by}"
+        return self._db.execute(query, values).fetchall()
 
-    def _entries(self, where: str, values: Sequence[Any]) -> Iterator[Entry]:
-        for line, *rest in self._db.execute(
-            f"SELECT event, at, source, place FROM stories {where}", values
-        ):
-            if isinstance(event := tables.parse(line), StoryEvent):
-                yield Entry(event, *rest)
+    def _word_tables(self) -> list[str]:
+        query = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%'"
+        return [name for (name,) in self._db.execute(query)]
+
+    def _sifted(self, row: int, sift: filing.Sifter) -> list[int] | None:
+        try:
+            (said,) = self._db.execute("SELECT said FROM details WHERE row = ?", (row,)).fetchone()
+            return sift(said)
+        except (zlib.error, TypeError) as error:
+            raise DamagedError from error
+
+    def _entries(self, where: str, *values: object) -> list[Entry]:
+        with self._db:
+            self._db.execute("BEGIN")
+            rows = self._db.execute(f"SELECT row FROM entries WHERE {where}", values)
+            return [self._entry(row) for (row,) in rows]
+
+    def _entry(self, row: int) -> Entry:
+        columns = "at, input, start, id, event, source, own, first, last"
+        query = f"SELECT {columns} FROM entries JOIN details USING (row) WHERE row = ?"
+        for at, name, start, own_id, line, source, *place in self._db.execute(query, (row,)):
+            if isinstance(event := tables.parse(line), PieceEvent | Note):
+                return Entry((at, name, start, own_id), event, source, Place(*place))
+        raise DamagedError
 
 
 def discard(path: Path) -> None:
     for suffix in ("", "-wal", "-shm"):
         with suppress(OSError):
             Path(f"{path}{suffix}").unlink()
-
-
-def _opened(path: Path | None) -> sqlite3.Connection:
-    if path is not None:
-        private.make_file(path)
-    db = tables.connect(path or "", timeout=_BUSY, isolation_level=None)
-    try:
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version not in (0, FORMAT_VERSION):
-            raise sqlite3.DataError
-        if path and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-            raise PermissionError
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = NORMAL")
-        if not version:
-            db.executescript(_SCHEMA)
-    except BaseException:
-        db.close()  # or the next attempt would wait for its lock
-        raise
-    return db
-
-
-def _token(key: str) -> str:
-    return f"{zlib.crc32(key.encode(errors='replace')) >> 4:x}"
-
-
-def _as_sql(node: Clause | Keyword, values: list[Any], wanted: bool) -> str:
-    """Where a word is `wanted` it may pass too much. Where it is ruled out, too little."""
-    if isinstance(node, Keyword):
-        return (
-            f"({' OR '.join(test for term in node.terms for test in _tests(term, values, wanted))})"
-        )
-    if node.operator == "NOT":
-        return f"NOT {_as_sql(node.parts[0], values, not wanted)}"
-    return f"({f' {node.operator} '.join(_as_sql(part, values, wanted) for part in node.parts)})"
-
-
-def _tests(term: Term, values: list[Any], wanted: bool) -> Iterator[str]:
-    def test(kind: str, text: str, holds: str, *needles: str) -> str:
-        values.extend((_token(kind + text[:KEY_LENGTH]), *needles))
-        return (
-            "(+row IN (SELECT rowid FROM keys WHERE keys MATCH '\"' || ? || '\"') "
-            f"AND (SELECT {holds} FROM said WHERE said.row = stories.row))"
-        )
-
-    yield test(_SPELLED, term.spelling, "instr(plain, ?)", term.spelling)
-    if wanted and term.reading:
-        yield test(_HEARD, term.reading, "instr(morae, ?)", term.reading[1:])
-        # In writing, the sound counts only if the word is partly or wholly in kana.
-        in_kana = "".join(chr(ord(kana) - 0x60) for kana in to_kana(term.reading[:2]))
-        signs = [""] if term.is_sound else [*_KANJI.findall(term.spelling)[:8], in_kana]
-        holds = f"instr(morae, ?) AND ({' OR '.join(['instr(plain, ?)'] * len(signs))})"
-        yield test(_READ, term.reading, holds, term.reading[1:], *signs)

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.plumbing.logs import log
-from radioseg_stream.store import messages, private, retention, tables
+from radioseg_stream.store import beside, messages, migrations, private, retention, tables
 from radioseg_stream.store.reserve import Reserve
 
 _COMPANIONS = ("", "-wal", "-shm")
@@ -43,9 +43,12 @@ class JournalFile:
             self.rebuild(stream, last_seq)
         return stream, last_seq
 
-    def extend(self) -> None:
-        """Add what the journal of an earlier release lacks. That release can still read it."""
+    def extend(self, audio: Path | None) -> None:
+        """Add the tables that it lacks, and say where its audio is."""
         self.db.executescript(f"{tables.EVENTS} {retention.TABLE}; {messages.TABLE}")
+        if audio and self._path:
+            with self.db:
+                tables.note_audio_folders(self.db, beside.ways_to(audio, self._path))
 
     def is_in_place(self) -> bool:
         return self._inodes() == self._opened
@@ -95,6 +98,7 @@ class JournalFile:
         except Timeout:
             raise RadiosegError(f"another daemon is using the journal {self._path}") from None
         self.reserve = Reserve(Path(f"{self._path}.seq"))
+        migrations.drop_old_caches(self._path)
 
     def _release(self) -> None:
         if self.reserve:

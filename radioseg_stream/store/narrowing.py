@@ -1,26 +1,37 @@
-"""The stations, topics and period that a question is about, as people give them."""
+"""The stations, kinds, topics and period that a question is about, as people give them."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Callable, Collection
+from datetime import datetime
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import KINDS, Kind
 from radioseg_stream.plumbing.times import EXAMPLE, parse_time
 from radioseg_stream.settings import Flag, Validated
-from radioseg_stream.store.index import Scope
-from radioseg_stream.store.library import Library
+from radioseg_stream.store.index import Facet, Scope
 from radioseg_stream.topic_names import is_among, refuse_unknown
-from radioseg_stream.topics.vocabulary import Vocabulary
+
+Kinds = Annotated[
+    tuple[Kind, ...], Flag("--kind"), Field(description=f"Only this kind: {', '.join(KINDS)}.")
+]
+
+_NAMED = 20  # in a message
 
 
 class Narrowing(Validated):
     stations: Annotated[tuple[str, ...], Flag("--station")] = Field(
-        default=(), description="Only this station."
+        default=(), description="Only this station, or recording."
     )
+    kinds: Kinds = ()
     topics: Annotated[tuple[str, ...], Flag("--topic")] = Field(
         default=(), description="Only this topic."
     )
+    programmes: Annotated[tuple[str, ...], Flag("--programme")] = Field(
+        default=(), description="Only this programme of a timetable."
+    )
+    thread: str | None = Field(default=None, description="Only this thread.")
     since: Annotated[str | None, Flag("--from")] = Field(
         default=None, description=f"Only what aired from a time, {EXAMPLE}."
     )
@@ -28,18 +39,34 @@ class Narrowing(Validated):
         default=None, description="Only what aired before a time."
     )
 
-    def scope(self, libraries: Sequence[Library], vocabulary: Vocabulary) -> Scope:
-        """A choice that can match nothing is refused."""
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _as_text(cls, time: object) -> object:
+        return time.isoformat() if isinstance(time, datetime) else time
 
-        def stored(by: str) -> set[str]:
-            return {name for each in libraries for name in each.index.names(by)}
+    def filters(self) -> Any:
+        """As an Archive takes them."""
+        return self.model_dump(include=set(Narrowing.model_fields))
 
-        topics = stored("topic") | set(vocabulary.topics) if self.topics else set()
-        refuse_unknown(self.topics, topics)
-        for station in set(self.stations) - (stored("station") if self.stations else set()):
-            known = ", ".join(sorted(stored("station"))[:20])
-            raise RadiosegError(f"no station {station} has stories; there are {known}")
+    def scope(self, names: Callable[[Facet], list[str]], topics: Collection[str]) -> Scope:
+        """`names` gives those that are stored. A choice that can match nothing is refused."""
+        known = {*names("topic"), *topics} if self.topics else set()
+        refuse_unknown(self.topics, known)
+        if self.stations:
+            _refuse("station", {*self.stations} - {*names("input")}, names("station"))
+        if self.programmes:
+            _refuse("programme", self.programmes, names("programme"))
         since, until = (
             parse_time(text).timestamp() if text else None for text in (self.since, self.until)
         )
-        return Scope(self.stations, [t for t in topics if is_among(t, self.topics)], since, until)
+        if since is not None and until is not None and until <= since:
+            raise RadiosegError("the period ends before it begins")
+        chosen = [topic for topic in known if is_among(topic, self.topics)]
+        kinds = self.kinds or KINDS
+        return Scope(kinds, self.stations, chosen, self.programmes, self.thread, since, until)
+
+
+def _refuse(what: str, asked: Collection[str], known: list[str]) -> None:
+    for name in sorted({*asked} - {*known}):
+        others = ", ".join(known[:_NAMED]) or "none"
+        raise RadiosegError(f"no {what} {name} has been heard; there are {others}")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from radioseg_stream.events import HeartbeatEvent, to_json
-from radioseg_stream.store import private, tables
+from radioseg_stream.store import beside, private, tables
 
 _FRESH = 5.0  # seconds
 _ROOM = 1 << 15  # bytes
@@ -13,12 +13,13 @@ _LOOKS = 3  # since a reader may catch it half written
 
 
 def _path(journal: Path) -> Path:
-    return Path(f"{journal.resolve()}.status")
+    return beside.cache(journal) / "status"
 
 
 def write_pulse(journal: Path, beat: HeartbeatEvent) -> None:
     """Over the last one, which needs no room on a disk that has filled up."""
     with suppress(OSError):
+        private.make_folder(beside.cache(journal))
         private.make_file(_path(journal))
         with _path(journal).open("r+b", buffering=0) as file:
             file.write(f"{to_json(beat)}\n".encode().ljust(_ROOM))

@@ -2,13 +2,15 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, NotAnEventError, from_json
+from radioseg_stream.plumbing.times import moment_of
 
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x52534547  # "RSEG"
@@ -25,6 +27,7 @@ _LAST = (1 << 63) - 1
 _ONE_ROW = "SELECT *, json_valid(json) FROM events WHERE seq = ?"
 _PAGE = 500  # rows
 _PATIENT_FAILURES = 5000  # in a row, after which the search for a readable row takes longer steps
+_AUDIO = "CREATE TABLE IF NOT EXISTS audio (folder TEXT PRIMARY KEY)"
 
 Row = tuple[int, float, str, str, str]
 
@@ -127,3 +130,22 @@ def latest(
     )
     rows = db.execute(query, (station, kind, after, before))
     return (event for (line,) in rows if (event := parse(line)) and event.type == kind)
+
+
+def sent_at(event: Event) -> float:
+    moment = moment_of(event.wall_time)
+    return moment.timestamp() if moment else time.time()
+
+
+def audio_folders(db: sqlite3.Connection) -> list[str]:
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'audio'").fetchone():
+        return []
+    return [folder for (folder,) in db.execute("SELECT folder FROM audio")]
+
+
+def note_audio_folders(
+    db: sqlite3.Connection, folders: Iterable[str], afresh: bool = False
+) -> None:
+    db.execute(_AUDIO)
+    db.execute("DELETE FROM audio WHERE ?", (afresh,))
+    db.executemany("INSERT OR IGNORE INTO audio VALUES (?)", ([each] for each in folders))

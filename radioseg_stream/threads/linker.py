@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from radioseg_stream.events import AlertEvent, Event, SegmentEvent, StoryEvent, UnitEvent
+from radioseg_stream.events import AlertEvent, Event, GapEvent, PieceEvent, StoryEvent, UnitEvent
 from radioseg_stream.threads.memory import News, Threads
 from radioseg_stream.threads.said import ends_sentence
 
@@ -34,7 +34,7 @@ class Linker:
                     self._units.popleft()
             elif event.type == "boundary":
                 self.opened = event.time
-            elif isinstance(event, AlertEvent | StoryEvent | SegmentEvent) and not event.aired:
+            elif isinstance(event, AlertEvent | GapEvent | PieceEvent) and not event.aired:
                 event = replace(event, aired=self._aired(event.start))
             if isinstance(event, StoryEvent):
                 if self._threads:

@@ -1,6 +1,7 @@
 """Finds a query's words in a unit, whether it has text or only phonemes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import UnitEvent
@@ -12,6 +13,7 @@ from radioseg_stream.topics.lexicon import UNKNOWN
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
 
+_JOINT = 20  # characters on each side of a break between units
 _SLACK = 0.6  # nats by which a second parse of the same morae may be less likely
 _NEW_WORD_COST = 10.0  # nats; as for a word that the corpus has a few dozen times
 
@@ -48,20 +50,41 @@ def spot(keyword: Keyword, unit: Unit, passage: Passage, vocabulary: Vocabulary)
     return []
 
 
-def hits_in(
-    query: Query, units: Sequence[UnitEvent], vocabulary: Vocabulary
-) -> list[list[Hit]] | None:
-    """Those in each unit of a story, or None if the story does not match."""
-    found: dict[Keyword, list[list[Hit]]] = {keyword: [] for keyword in query.keywords}
-    for unit in map(unit_of, units):
-        passage = passage_of(unit, vocabulary)
-        for keyword, hits in found.items():
-            hits.append(spot(keyword, unit, passage, vocabulary))
-    if not query.holds(lambda keyword: any(found[keyword])):
+def seam(before: Unit, unit: Unit, vocabulary: Vocabulary) -> tuple[Passage, int] | None:
+    """Captions are cut in the middle of words. The text around such a cut, and where it lies."""
+    tail = (before.text or "")[-_JOINT:]
+    if not (unit.text and tail[-1:].isalnum()):
         return None
+    return passage_of(replace(unit, text=tail + unit.text[:_JOINT]), vocabulary), len(clean(tail))
+
+
+def across(keyword: Keyword, passage: Passage, cut: int) -> list[Hit]:
+    """In a seam. Their places count from the cut, so each starts below 0."""
     return [
-        sorted({h for word in query.wanted for h in found[word][at]}) for at in range(len(units))
+        Hit(start - cut, end - cut, match)
+        for start, end, match in keyword.find(passage)
+        if start < cut < end
     ]
+
+
+def hits_in(
+    query: Query,
+    events: Sequence[UnitEvent],
+    vocabulary: Vocabulary,
+    likely: Iterable[int] | None = None,
+) -> list[list[Hit]] | None:
+    """Those in each unit of a piece, or None if it does not match. Only `likely` ones are read."""
+    present, found = set[Keyword](), [set[Hit]() for _ in events]
+    for at in range(len(events)) if likely is None else likely:
+        unit = unit_of(events[at])
+        passage = passage_of(unit, vocabulary)
+        joint = seam(unit_of(events[at - 1]), unit, vocabulary) if at else None
+        for keyword in query.keywords:
+            hits = spot(keyword, unit, passage, vocabulary)
+            if hits := hits + (across(keyword, *joint) if joint else []):
+                present.add(keyword)
+                found[at].update(hits if keyword in query.wanted else ())
+    return list(map(sorted, found)) if query.holds(present.__contains__) else None
 
 
 def unit_of(event: UnitEvent) -> Unit:

@@ -4,8 +4,6 @@ import base64
 import json
 import os
 import socket
-import urllib.error
-import urllib.request
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -20,33 +18,14 @@ from tests.support import (
     QUAKE,
     as_line,
     free_port,
+    get,
     playing_from,
     radioseg,
     refusal,
     units_of,
-    wait_for,
 )
 
 expect.set_options(timeout=15_000)
-
-
-@pytest.fixture
-def console(start):
-    def console(source, **options):
-        address = f"127.0.0.1:{free_port()}"
-        running = start("console", source, "--listen", address, **options)
-        wait_for(lambda: address in running.log)
-        return f"http://{address}/"
-
-    return console
-
-
-def get(url, method="GET", **headers):
-    try:
-        with urllib.request.urlopen(urllib.request.Request(url, None, headers, method=method)) as r:
-            return r.status, r.read()
-    except urllib.error.HTTPError as error:
-        return error.code, error.read()
 
 
 @pytest.mark.parametrize("width", [1280, 375])
@@ -110,7 +89,9 @@ def test_an_alert_is_heard_while_its_story_is_on_air(visit, daemon, speech, fast
     assert playing_from(page) < 1 and not running.events("story")
 
     running.write(np.zeros(20 * 16000, "<i2").tobytes())
-    page.locator("button.line").last.click()  # the moment has become a story
+    page.wait_for_url("**/story/*")  # the moment has become a story
+    expect(page.locator(".alert")).to_have_count(0)
+    page.locator("button.line").last.click()
     expect(page.locator(".line").last).to_contain_class("current")
     assert playing_from(page) > 3
     with page.expect_download() as saved:
@@ -129,12 +110,15 @@ def test_an_alert_is_heard_while_its_story_is_on_air(visit, daemon, speech, fast
 def test_a_result_plays_from_its_recording(visit, console, recording, fast_engine, tmp_path):
     radioseg("replay", recording, "--out", tmp_path / "out", "--recogniser", FAST)
     url = console(tmp_path / "out")
-    name, _, _, start, *_ = max(json.loads(get(f"{url}api/day")[1]), key=lambda row: row[3])
+    story = json.loads(get(f"{url}api/v1/pieces")[1])["items"][0]
+    name, start = story["id"], story["start"]
     page = visit(f"{url}#/story/{name}")
     page.locator(".play").click()
     assert start > 10 and playing_from(page) == pytest.approx(start, abs=0.5)
-    assert get(f"{url}save/clip/{name}")[1].startswith(b"ID3")
-    assert "警察" in get(f"{url}save/text/{name}")[1].decode()
+    assert get(f"{url}api/v1/audio?station=news&start={start}&end={start + 5}")[1].startswith(
+        b"ID3"
+    )
+    assert "警察" in get(f"{url}api/v1/pieces/{name}/transcript")[1].decode()
 
 
 def test_it_only_reads_and_only_what_it_knows(console, results, tmp_path):
@@ -145,11 +129,13 @@ def test_it_only_reads_and_only_what_it_knows(console, results, tmp_path):
         text.replace('"headline"', f'"clip": "{secret}", "headline"'), encoding="utf-8"
     )
     url = console(results)
-    name = json.loads(get(f"{url}api/day")[1])[-1][0]
-    for path in (f"audio/story/{name}", f"save/clip/{name}", "audio/alert/1", "audio/story/..%2F"):
-        assert get(url + path)[0] == 404
-    assert get(f"{url}api/day", "POST")[0] == 405
-    assert get(url, Host="elsewhere.example")[0] == get(f"{url}api/moment?time=nan")[0] == 400
+    name = json.loads(get(f"{url}api/v1/pieces")[1])["items"][-1]["id"]
+    ranges = (f"audio?station={each}&start=0&end=9" for each in ("east", "..", "..%2F..", "%2F"))
+    for path in (f"pieces/{name}/audio", "pieces/..%2F/audio", *ranges):
+        assert get(f"{url}api/v1/{path}")[0] == 404
+    assert get(f"{url}api/v1/pieces", "POST")[0] == 405
+    assert get(url, Host="elsewhere.example")[0] == 400
+    assert get(f"{url}api/v1/moment?station=east&time=nan")[0] == 400
 
 
 @pytest.mark.parametrize(
@@ -173,4 +159,4 @@ def test_any_other_address_needs_a_password(console, results):
     url = console(results, env=os.environ | {"RADIOSEG_CONSOLE_PASSWORD": "合言葉"})
     for password, status in (("", 401), ("wrong", 401), ("合言葉", 200)):
         basic = f"Basic {base64.b64encode(f'a:{password}'.encode()).decode()}"
-        assert get(f"{url}api/day", Authorization=basic)[0] == status
+        assert get(f"{url}api/v1/pieces", Authorization=basic)[0] == status

@@ -138,7 +138,7 @@ def test_waiting_messages_outlive_the_journal(daemon, config, hook, tmp_path, fa
     say(running, QUAKE, BANK)
     running.wait_for("alert", 2)
     if fault == "full disk":
-        now = f"http://127.0.0.1:{port}/api/now"
+        now = f"http://127.0.0.1:{port}/api/v1/now"
         wait_for(lambda: "journal" in requests.get(now).json()["faults"])
     if fault == "deleted":
         shutil.rmtree(journal.parent)

@@ -123,7 +123,9 @@ def test_hls_with_secrets_beside_a_station_that_fails(daemon, speech, endpoint, 
     assert "東北" in heard(running, "good") and "警察" in heard(running, "good")
     assert "403" in status and not losses(running)
     assert "SECRET" not in running.log + status + str(running.events())
-    with av.open(story["clip"]) as clip:
+    span = ("--start", story["start"], "--end", story["end"])
+    radioseg("clip", "--station", "good", *span, "--out", tmp_path / "clip.mp3")
+    with av.open(tmp_path / "clip.mp3") as clip:
         assert clip.duration / 1e6 == pytest.approx(story["end"] - story["start"], abs=1.2)
 
 

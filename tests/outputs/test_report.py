@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from radioseg_stream import to_json
 from radioseg_stream.outputs import report
 from radioseg_stream.settings import InputOptions
-from radioseg_stream.store.results import EventTable
+from radioseg_stream.store.event_table import EventTable
+from radioseg_stream.store.results import results_of
 from tests.support import (
     ATTACK,
     BANK,
@@ -33,7 +34,7 @@ IS_CLEAR = """node => {
 def write(path, engine, events, audio=None):
     table = EventTable.temporary()
     table.add(events)
-    results = table.results("")
+    results = results_of(table, "")
     results.audio = audio
     report.write_report(path, results, InputOptions(), engine.vocabulary, False)
     return path

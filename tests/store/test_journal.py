@@ -190,9 +190,11 @@ def test_a_journal_in_a_folder_that_is_read_only(crashed, engine):
         for path in (*folder.iterdir(), folder, Path(name)):
             path.chmod(0o555)
         script = (
-            "import os, pathlib; from radioseg_stream.store.results import EventTable\n"
+            "import os, pathlib; from radioseg_stream.store.event_table import EventTable\n"
+            "import radioseg_stream.events; radioseg_stream.events.schema()\n"  # loads its parser
             "os.getuid() or os.setuid(65534)\n"
-            f"print(EventTable.of_journal(pathlib.Path({str(folder / 'j')!r})).results('').rows)"
+            f"t = EventTable.of_journal(pathlib.Path({str(folder / 'j')!r}))\n"
+            "print([row for row, _ in t.in_order('', 0, ['story'])])"
         )
         assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[5]"
 

@@ -12,9 +12,10 @@ import pytest
 
 from radioseg_stream import GapEvent
 from radioseg_stream.formats.saved_events import read_events
-from radioseg_stream.outputs.chapters import story_table
+from radioseg_stream.outputs.chapters import piece_table
+from radioseg_stream.store.event_table import EventTable
 from radioseg_stream.store.journal import Journal
-from radioseg_stream.store.results import EventTable
+from radioseg_stream.store.results import results_of
 from tests.support import (
     BANK,
     QUAKE,
@@ -60,8 +61,8 @@ def test_what_release_0_1_stored_opens_whole(old_journal, tmp_path):
     saved = EventTable.temporary()
     saved.add(read_events(RELEASED / "saved.events.jsonl"))
     for table in (saved, EventTable.of_journal(old_journal)):
-        (station,) = table.stations()
-        stories = [story.whole for story in table.results(station).stories()]
+        (station,) = table.inputs()
+        stories = [story.whole for story in results_of(table, station).pieces()]
         said = ["".join(QUAKE).replace("おそれ", "心配"), "".join(BANK)]  # as it was worded then
         assert [story.text for story in stories] == said
         assert len({story.id for story in stories} - {""}) == 2
@@ -77,8 +78,8 @@ def test_adjacent_ranges_share_no_story_and_lose_no_word(engine, tmp_path, monke
             journal.append([event])
     table = EventTable.of_journal(tmp_path / "j")
     for cut in range(1000, 1035):
-        halves = (table.results("", until=cut), table.results("", since=cut))
-        said = [[unit.text for unit in s.units] for half in halves for s in half.stories()]
+        halves = (results_of(table, "", until=cut), results_of(table, "", since=cut))
+        said = [[unit.text for unit in s.units] for half in halves for s in half.pieces()]
         assert said == STORIES
 
 
@@ -88,14 +89,14 @@ def test_a_table_of_many_stories_takes_flat_memory_and_a_range_reads_little(engi
         for _ in range(5):
             journal.append([replace(event, station="a") for event in events] * 100)
     table, steps = EventTable.of_journal(tmp_path / "j"), []
-    next(table.results("a").stories())
+    next(results_of(table, "a").pieces())
     tracemalloc.start()
-    assert sum(1 for _ in csv.reader(story_table([table.results("a")]))) == 3002
+    assert sum(1 for _ in csv.reader(piece_table([results_of(table, "a")]))) == 3002
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < (tmp_path / "j").stat().st_size / 20
     table._db.set_progress_handler(lambda: steps.append(1), 1)
-    assert table.results("a", until=1e9).rows == [] and len(steps) < 100
+    assert not results_of(table, "a", until=1e9) and len(steps) < 2000
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp932"])

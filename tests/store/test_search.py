@@ -1,23 +1,26 @@
 import json
+import os
+import re
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from radioseg_stream import RadiosegError
-from radioseg_stream.japanese.query import parse_query
-from radioseg_stream.store.index import Scope
+from radioseg_stream import Archive, RadiosegError, to_json
+from radioseg_stream.japanese.morae import to_kana
+from radioseg_stream.japanese.reading import read
 from radioseg_stream.store.journal import Journal
-from radioseg_stream.store.library import Library
-from radioseg_stream.store.search import by_words
 from radioseg_stream.topics.spotting import hits_in
 from tests.support import (
     AFTERSHOCK,
     BANK,
     QUAKE,
     ROOT,
+    SUMMIT,
     events_of,
     radioseg,
     refusal,
@@ -40,30 +43,57 @@ WORDS = [
 ]
 
 
+def scanned(archive, text):
+    """The ids of the pieces of which a query is true, by reading them all."""
+    query, vocabulary = archive.query(text), archive.catalogue.vocabulary
+    every = (piece.id for piece in archive.pieces())
+    return [id for id in every if hits_in(query, archive.units(id), vocabulary) is not None]
+
+
+def found(archive, text):
+    return list(dict.fromkeys(hit.piece.id for hit in archive.search(text)))
+
+
 @pytest.fixture(scope="module")
-def library(news_day, engine):
-    with closing(Library(news_day, engine.vocabulary)) as library:
-        library.update()
-        yield library
+def archive(news_day):
+    with Archive(news_day) as archive:
+        yield archive
 
 
 @given(
     st.lists(st.tuples(st.sampled_from(["", "OR", "NOT"]), st.sampled_from(WORDS)), max_size=3),
     st.sampled_from(WORDS),
 )
-def test_the_index_finds_what_reading_every_story_would(library, engine, rest, first):
-    vocabulary = engine.vocabulary
+def test_the_index_finds_what_reading_every_story_would(archive, rest, first):
+    text = " ".join([first, *map(" ".join, rest)])
     try:
-        query = parse_query(" ".join([first, *map(" ".join, rest)]), vocabulary.reader)
+        archive.query(text)
     except RadiosegError:
         return
-    every = map(library.story, library.index.entries(Scope()))
-    wanted = [s.event.id for s in every if hits_in(query, s.units, vocabulary) is not None]
-    assert [f.entry.event.id for f in by_words([library], query, Scope(), vocabulary)] == wanted
+    assert found(archive, text) == scanned(archive, text)
+
+
+@pytest.mark.parametrize("form", ["written", "heard", "phonemes", "captions"])
+def test_the_index_agrees_with_a_scan_on_every_word(form, engine, tmp_path):
+    said = [*SUMMIT, *BANK, "総理大臣は、子ども向けの課題を、インドネシアの王に説明しました。"]
+    lines = re.findall(".{1,7}", "".join(said)) if form == "captions" else said
+    units = units_of(lines, spoken=form == "phonemes", pause=20 * (form != "captions"))
+    units = [replace(unit, recogniser="any" if form == "heard" else None) for unit in units]
+    (tmp_path / "e").write_text("\n".join(map(to_json, segment(engine, units))), encoding="utf-8")
+    words = [word for line in said for word in read(line) if word.reading]
+    pairs = [one.spelling + other.spelling for one, other in pairwise(words)][::3]
+    sounds = ["".join(chr(ord(k) - 0x60) for k in to_kana(w.reading)) for w in words[::3]]
+    others = ["子供", "説明 NOT インド", "総理", "過大", "大臣 NOT (王 NOT 課題)"]
+    with Archive(tmp_path / "e") as archive:
+        answers = {
+            q: found(archive, q) for q in {*(w.spelling for w in words), *pairs, *sounds, *others}
+        }
+        assert answers == {text: scanned(archive, text) for text in answers}
+    assert sum(map(bool, answers.values())) > len(answers) / 2 and answers["総理"]
 
 
 def test_a_search_shows_the_sentence_and_takes_filters(results):
-    shown = radioseg("search", "津波", results).stdout
+    shown = radioseg("search", "津波", results, env=os.environ | {"TZ": "JST-9"}).stdout
     assert shown.count("地震による【津波】のおそれ") == 2 and "2026-03-01 12:00:00" in shown
     assert len(events_of("search", "津波", results, "--to", "2026-03-01T08:00+09:00")) == 1
     assert events_of("search", "津波", results, "--topic", "eco") == []
@@ -121,7 +151,7 @@ def test_a_digest_ranks_threads_and_says_what_changed(results, tmp_path):
     seconds = [thread["seconds"] for thread in digest["threads"]]
     assert seconds == sorted(seconds, reverse=True)
     (quake,) = (thread for thread in digest["threads"] if thread["topic"] == "WEA")
-    assert (quake["airings"], quake["first_station"]) == (2, "east_20260301_0700")
+    assert (quake["airings"], quake["first_station"]) == (2, "east")
     assert [change["text"] for change in quake["changes"]] == [AFTERSHOCK]
     assert [row["stories"] for row in digest["airtime"] if row["by"] == "query"] == [1]
     radioseg("digest", results, "--csv", tmp_path / "a.csv", "--markdown", tmp_path / "a.md")
@@ -132,4 +162,4 @@ def test_a_digest_ranks_threads_and_says_what_changed(results, tmp_path):
 def test_a_number_that_is_not_finite_is_no_event(results):
     saved = next(results.glob("east*"))
     saved.write_bytes(saved.read_bytes().replace(b'"start": 0.0', b'"start": NaN', 1))
-    assert "line 1: not an event" in refusal("search", "津波", results)
+    assert "line 1: not an event" in radioseg("search", "津波", results).stderr

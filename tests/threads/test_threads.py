@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from radioseg_stream.japanese.reading import read
 from radioseg_stream.japanese.sameness import shared_run, wording_of
-from radioseg_stream.plumbing.times import time_in_name
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.threads.memory import Threads
 from tests.support import (
@@ -160,23 +159,6 @@ def test_like_events_in_two_towns_are_two(engine):
     threads = Threads(engine.vocabulary)
     aired(engine, threads, 1, FIRE)
     assert aired(engine, threads, 2, OTHER_FIRE)[0].relation == "first"
-
-
-@pytest.mark.parametrize(
-    ("name", "time"),
-    [
-        ("20260301180000-TBS", "2026-03-01T18:00+09:00"),
-        ("news_2026-03-01_07-30", "2026-03-01T07:30+09:00"),
-        ("2026年3月1日25時00分", "2026-03-02T01:00+09:00"),
-        ("20260301T090000Z", "2026-03-01T09:00Z"),
-        ("20260301", None),
-        ("0800", None),
-        ("20261301_1800", None),
-        ("20260301_1800-20260301_1900", None),
-    ],
-)
-def test_air_time_is_never_guessed_from_a_name(name, time):
-    assert time_in_name(name) == (time and datetime.fromisoformat(time))
 
 
 def test_inputs_are_linked_in_order_of_air_time_and_a_rerun_keeps_threads(tmp_path):

@@ -41,7 +41,7 @@ const chart = (() => {
   function drawScores() {
     const { pen, x, height, ink } = prepare($("chart"), from, span);
     pen.globalAlpha = 0.25;
-    for (const [start, end] of gaps) pen.fillRect(x(start), 0, x(end) - x(start), height);
+    for (const { start, end } of gaps) pen.fillRect(x(start), 0, x(end) - x(start), height);
     for (const story of stories) pen.fillRect(x(story.start), 0, 1, height);
     Object.assign(pen, { globalAlpha: 1, lineWidth: 2 });
     const near = scores.filter((unit) => unit[1] > from - 30 && unit[0] < from + span + 30);

@@ -5,6 +5,9 @@ const TOPICS = new Map([ // name, colour, and the colour of text on it
   ["SPR", ["Sport", "#1b7f3b"]], ["ACC", ["Accidents and crime", "#cf2a27"]], ["WEA", ["Weather and disasters", "#62cdf0", "#111"]],
   ["SOC", ["Society", "#8a5a2b"]], ["SCI", ["Science and culture", "#f5a3d0", "#111"]],
 ]);
+const KINDS = new Map([ // in place of a topic, for what is not news
+  ["(talk)", ["Talk", "#5d6b78"]], ["(advert)", ["Advert", "#b9c0c7", "#111"]], ["(music)", ["Music", "#3d7f78"]], ["(frame)", ["Announcements", "#d9d2c3", "#111"]],
+]);
 let ownTopics = DATA.topics ?? [];
 
 function stored(key, value) {
@@ -27,12 +30,12 @@ function make(tag, properties = {}, ...children) {
   return node;
 }
 const japanese = (tag, ...children) => make(tag, { lang: "ja" }, ...children);
-const topicName = (topic) => say(TOPICS.get(topic)?.[0] ?? (topic && topic !== "none" ? topic : "No topic"));
+const topicName = (topic) => say((TOPICS.get(topic) ?? KINDS.get(topic))?.[0] ?? (topic && topic !== "none" ? topic : "No topic"));
 
 function topicColours(topic) {
   const palette = [...TOPICS.values()], at = ownTopics.indexOf(topic);
   const other = at < 0 ? "#68727d" : `hsl(${at * 137.5} 55% 36%)`;
-  const [, colour = other, ink = "#fff"] = TOPICS.get(topic) ?? palette[at] ?? [];
+  const [, colour = other, ink = "#fff"] = TOPICS.get(topic) ?? KINDS.get(topic) ?? palette[at] ?? [];
   return [colour, ink];
 }
 

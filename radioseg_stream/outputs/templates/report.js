@@ -3,6 +3,7 @@ const { stories } = DATA;
 let query = "", hits = [], atHit = -1;
 
 for (const story of stories) {
+  Object.assign(story, asStory(story), { gaps: DATA.gaps.filter((gap) => gap.start >= story.start && gap.start < story.end) });
   story.lines = story.said.map(([start, end, text, heard]) => ({ start, end, heard, pieces: text.split("\t") }));
 }
 

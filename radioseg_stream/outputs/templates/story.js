@@ -2,7 +2,7 @@
 // A story's `offset` turns a time in its stream into one in its audio. It is null without audio.
 const player = {
   audio: $("audio"), source: null, stories: [], broken: new Set(), onmove() {}, onbroken() {},
-  sourceOf: (story) => DATA.audio ?? `audio/story/${encodeURIComponent(story.id)}`,
+  sourceOf: (story) => DATA.audio ?? `api/v1/pieces/${encodeURIComponent(story.id)}/audio${story.on_air ? `#${story.end}` : ""}`,
   canPlay(story) { return story.offset != null && !this.broken.has(this.sourceOf(story)); },
   load(source) {
     if (this.source !== source) Object.assign(this.audio, { src: (this.source = source), hidden: false });
@@ -48,17 +48,24 @@ function isInView(node) {
   return bottom > 0 && top < innerHeight;
 }
 
+// The pages show a segment as they do a story.
+const asStory = (piece, more) => ({
+  ...piece, topic: piece.kind ? `(${piece.kind})` : piece.topic,
+  headline: piece.headline || piece.keywords.join(" ") || piece.text?.slice(0, 30) || "…", ...more });
+
 const marked = (line) => line.parts.map(([text, match]) =>
   (match ? make(`mark.${match}`, { title: match === "sound" ? say("Only the sound matched") : "" }, text) : text));
 const hasHit = (line) => line.parts.some(([, match]) => match);
 
 function transcript(story, lines = story.lines) {
-  return lines.map((line) => {
-    const when = story.aired ? timeOfDay(Date.parse(story.aired) + 1000 * (line.start - story.start)) : clock(line.start);
-    const parts = [story.start != null && make("time", {}, when), japanese("span", marked(line))];
+  const timeOf = ({ start }) => make("time", {}, story.aired ? timeOfDay(Date.parse(story.aired) + 1000 * (start - story.start)) : clock(start));
+  for (const line of lines) {
+    const parts = [timeOf(line), japanese("span", marked(line))];
     line.node = player.canPlay(story) ? make("button.line", { onclick: () => player.play(story, line.start) }, parts) : make("div.line", { tabIndex: -1 }, parts);
-    return line.node;
-  });
+  }
+  const gaps = (story.gaps ?? []).map((gap) => ({
+    start: gap.start, node: make("p.soft.gap", {}, timeOf(gap), ` ${say("Not heard:")} ${clock(gap.end - gap.start)} (${gap.reason})`) }));
+  return [...gaps, ...lines].sort((one, other) => one.start - other.start).map((each) => each.node);
 }
 
 // `links` has the addresses of the story and its thread, where there are such.
@@ -68,11 +75,13 @@ function storyCard(story, links = {}) {
     topicChip(story.topic),
     links.story && make("b", {}, story.station),
     make("time", {}, story.aired ? `${dated(story.aired)} (${clock(story.end - story.start)})` : `${clock(story.start)}–${clock(story.end)}`),
+    story.programme && japanese("span", story.programme),
+    story.on_air && make("span.tag", {}, say("Still on air")),
     story.relation && make("span.tag", {}, say(story.relation)),
     links.thread && make("a", { href: links.thread }, say("Thread")));
   story.card = make("article", { tabIndex: -1 }, facts,
     japanese("h3", links.story ? make("a", { href: links.story }, story.headline) : story.headline),
     (story.new ?? []).map((text) => make("p.new", {}, make("span.tag", {}, say("New")), " ", japanese("span", text))),
-    story.why.length > 0 && make("p.soft.why", {}, `${say("Why this topic")}: `, japanese("span", story.why.join("、"))));
+    story.why?.length > 0 && make("p.soft.why", {}, `${say("Why this topic")}: `, japanese("span", story.why.join("、"))));
   return coloured(story.card, story.topic);
 }

@@ -1,0 +1,261 @@
+"""What each address of the API is asked, and what it answers. The console shows nothing else."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import Field
+
+from radioseg_stream.console.now import Heard, Now, now
+from radioseg_stream.errors import NotFoundError, RadiosegError
+from radioseg_stream.events import KINDS, AlertEvent, GapEvent, HeartbeatEvent, PieceEvent
+from radioseg_stream.outputs.digest import Digest, make_digest
+from radioseg_stream.outputs.pages import Line, line_of, reasons_for
+from radioseg_stream.outputs.transcripts import as_text
+from radioseg_stream.settings import Flag, Validated
+from radioseg_stream.store.archive import Archive, Listing
+from radioseg_stream.store.catalogue import Held
+from radioseg_stream.store.clips import Range, save_range
+from radioseg_stream.store.mentions import Hit
+from radioseg_stream.store.narrowing import Narrowing
+from radioseg_stream.store.pieces import Timed
+from radioseg_stream.store.tape import clip_range
+from radioseg_stream.topics.spotting import hits_in, words_of
+
+T = TypeVar("T")
+Pulse = Callable[[], HeartbeatEvent | None]
+
+_LOOKS = 4  # at the end of the journal in a second, however many pages are open
+_LONGEST_AUDIO = 3 * 3600  # seconds
+
+
+class Nothing(Validated):
+    pass
+
+
+class Chosen(Narrowing):
+    limit: int = Field(default=50, ge=1, le=10_000, description="At most so many.")
+
+
+class Paged(Chosen):
+    after: str | None = Field(default=None, description="The `next` of the page before.")
+
+
+class Sought(Paged):
+    q: str = Field(description="A query.")
+
+
+class Alike(Chosen):
+    q: str = Field(description="A few words, or a passage.")
+
+
+class Listed(Paged):
+    text: bool = Field(default=True, description="Whether to give their text.")
+
+
+class Counted(Chosen):
+    queries: Annotated[tuple[str, ...], Flag("--q")] = Field(
+        default=(), max_length=20, description="Give this query's airtime too."
+    )
+
+
+class Named(Validated):
+    id: str
+
+
+class Marked(Named):
+    q: str | None = Field(default=None, description="A query whose words are to be marked.")
+
+
+class Moment(Validated):
+    station: str = Field(description="The station, or the recording.")
+    time: float = Field(description="In seconds, as in its events.")
+
+
+@dataclass(frozen=True)
+class About:
+    stations: list[str]
+    topics: list[str]
+    programmes: list[str]
+    latest: str | None  # the air time of the latest piece
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    """The latest first. `next` is null on the last page. `notes` say what is left out."""
+
+    items: list[T]
+    next: str | None
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Found(Page[T]):
+    """`audio` has, by id, the time of its input at which each piece's audio begins, if any."""
+
+    audio: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Told:
+    """`audio` is the time of its input at which its audio begins, if that is kept."""
+
+    piece: PieceEvent
+    lines: list[Line]
+    why: list[str]  # the words that spoke most for its topic
+    gaps: list[GapEvent]
+    alerts: list[Heard]
+    audio: float | None
+
+
+@dataclass(frozen=True)
+class File:
+    media_type: str | None
+    name: str | None
+    make: Callable[[Path], Path]  # is given a scratch path, and returns the one to send
+
+
+class Answers:
+    """Each method blocks. Its docstring goes into the OpenAPI description."""
+
+    def __init__(self, archive: Archive, pulse: Pulse) -> None:
+        self._archive, self._catalogue, self._pulse = archive, archive.catalogue, pulse
+        self._now = lru_cache(1)(self._look)
+
+    def about(self, _: Nothing) -> About:
+        """What there is to choose from."""
+        latest = next((each.aired for each in self._archive.pieces(text=False)), None)
+        names = self._catalogue.names
+        return About(names("station"), names("topic"), names("programme"), latest)
+
+    def search(self, asked: Sought) -> Found[Hit]:
+        """The sentences that hold a query's words."""
+        page = _page(self._archive.search(asked.q, after=asked.after, **asked.filters()), asked)
+        return Found(**vars(page), audio=self._starts([hit.piece for hit in page.items]))
+
+    def similar(self, asked: Alike) -> Found[PieceEvent]:
+        """The stories and segments that are nearest in subject, the nearest first."""
+        items = self._archive.similar(asked.q, limit=asked.limit, **asked.filters())
+        notes = self._archive.notes(self._archive.scope(**asked.filters()))
+        return Found(items, None, notes, self._starts(items))
+
+    def pieces(self, asked: Listed) -> Page[PieceEvent]:
+        """Stories and segments."""
+        found = self._archive.pieces(text=asked.text, after=asked.after, **asked.filters())
+        return _page(found, asked)
+
+    def alerts(self, asked: Paged) -> Page[AlertEvent]:
+        """Past alerts."""
+        return _page(self._archive.alerts(after=asked.after, **asked.filters()), asked)
+
+    def gaps(self, asked: Paged) -> Page[GapEvent]:
+        """Input that was lost or skipped."""
+        return _page(self._archive.gaps(after=asked.after, **asked.filters()), asked)
+
+    def digest(self, asked: Counted) -> Digest:
+        """Threads by airtime; and airtime by topic, station and query."""
+        return make_digest(self._archive, asked.filters(), asked.queries, asked.limit)
+
+    def piece(self, asked: Marked) -> Told:
+        """One story or segment, line by line."""
+        self._catalogue.update()
+        return self._told(self._archive.held(asked.id), asked.q)
+
+    def moment(self, asked: Moment) -> Told:
+        """The story or segment that holds a time."""
+        self._catalogue.update()
+        for held in self._catalogue.between(asked.station, asked.time, asked.time, KINDS)[-1:]:
+            return self._told(held, None)
+        raise NotFoundError("nothing is kept of that moment")
+
+    def now(self, _: Nothing) -> Now:
+        """Each station's state and latest words, and the latest alerts. Only of a journal."""
+        return self._now(int(time.monotonic() * _LOOKS))
+
+    def transcript(self, asked: Named) -> File:
+        """The words of a story or segment."""
+        held, vocabulary = self._archive.held(asked.id), self._catalogue.vocabulary
+        piece, gaps = self._catalogue.piece(held), self._inside(held, GapEvent)
+
+        def make(path: Path) -> Path:
+            text = as_text([piece], gaps, lambda unit: words_of(unit, vocabulary))
+            path.write_text("".join(text), encoding="utf-8")
+            return path
+
+        return File("text/plain", _name(piece.event.station, piece.event.aired, ".txt"), make)
+
+    def piece_audio(self, asked: Named) -> File:
+        """An MP3 of a story or segment; or, of a result, its whole recording."""
+        library, entry = self._archive.held(asked.id)
+        if recording := library.recording(entry):
+            return File(None, None, lambda _: recording)
+        start, end = clip_range(entry.event)
+        return self._cut(Range(station=entry.event.input, start=start, end=end))
+
+    def audio(self, asked: Range) -> File:
+        """An MP3 of any range up to three hours, from the first sound that is kept to the last."""
+        first, last, _ = asked.times()
+        if last - first > _LONGEST_AUDIO:
+            raise RadiosegError("the range is over the limit of three hours; use radioseg clip")
+        self._catalogue.update()
+        return self._cut(asked)
+
+    def _cut(self, asked: Range) -> File:
+        def make(path: Path) -> Path:
+            save_range(self._catalogue, asked, path, False)
+            return path
+
+        when = asked.since or f"{max(0, asked.start or 0):.0f}"
+        return File("audio/mpeg", _name(asked.station, when, ".mp3"), make)
+
+    def _look(self, _: int) -> Now:
+        library = self._catalogue.libraries[0]
+        if not library.is_journal:
+            raise NotFoundError("only a journal is live")
+        return now(library.path, self._catalogue.vocabulary, self._pulse())
+
+    def _told(self, held: Held, text: str | None) -> Told:
+        piece, vocabulary = self._catalogue.piece(held), self._catalogue.vocabulary
+        hits = text and hits_in(self._archive.query(text), piece.units, vocabulary)
+        lines = [
+            line_of(unit, words_of(unit, vocabulary), found or ())
+            for unit, found in zip_longest(piece.units, hits or ())
+        ]
+        alerts = [
+            Heard(alert, None if self._start(held, alert) is None else clip_range(alert))
+            for alert in self._inside(held, AlertEvent)
+        ]
+        gaps, start = self._inside(held, GapEvent), self._start(held, piece.event)
+        return Told(piece.whole, lines, reasons_for(piece), gaps, alerts, start)
+
+    def _inside(self, held: Held, kind: type[T]) -> list[T]:
+        event = held.entry.event
+        near = self._catalogue.between(event.input, event.start, event.end, ["alert", "gap"])
+        return [each.entry.event for each in near if isinstance(each.entry.event, kind)]
+
+    def _starts(self, events: list[PieceEvent]) -> dict[str, float]:
+        unique = {event.id: event for event in events}
+        starts = {id: self._start(self._archive.held(id), e) for id, e in unique.items()}
+        return {id: start for id, start in starts.items() if start is not None}
+
+    def _start(self, held: Held, event: Timed) -> float | None:
+        if not held.library.is_journal:
+            return 0.0 if held.library.recording(held.entry) else None
+        start, end = clip_range(event)
+        tape = self._catalogue.tape(held.library, event.input, start, end)
+        return tape.spans(start, end)[0][0] if tape.holds(event) else None
+
+
+def _page(listing: Listing[T], asked: Chosen) -> Page[T]:
+    items = list(islice(listing, asked.limit))
+    cursor = listing.cursor
+    return Page(items, cursor if next(listing, None) else None, listing.notes)
+
+
+def _name(station: str, when: str | None, suffix: str) -> str:
+    return re.sub(r"[^\w-]+", "-", f"{station[:60]}_{(when or '')[:19]}").strip("_") + suffix
