@@ -59,6 +59,7 @@ class UnitEvent(_Envelope):
     confidence: float | None = None
     recogniser: str | None = None
     voice: Voice | None = None
+    programme: str | None = None  # in the station's timetable
 
 
 @dataclass(frozen=True, kw_only=True)

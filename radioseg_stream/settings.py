@@ -51,7 +51,8 @@ class Validated(BaseModel):
                 key = ".".join(str(part).partition("://")[0] for part in problem["loc"])
                 message = problem["msg"].removeprefix("Value error, ")
                 if problem["type"] == "extra_forbidden":
-                    near = difflib.get_close_matches(str(problem["loc"][-1]), _keys(), 1)
+                    wrong = str(problem["loc"][-1])
+                    near = difflib.get_close_matches(wrong, _keys() - {wrong}, 1)
                     message = "unknown setting" + "".join(f" (did you mean {k}?)" for k in near)
                 problems.append(f"{key}: {message}" if key else message)
             raise RadiosegError(where + "; ".join(problems)) from None

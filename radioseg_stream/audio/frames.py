@@ -3,7 +3,6 @@
 import io
 from functools import cache
 
-import av
 import numpy as np
 
 from radioseg_stream.plumbing.files import OUTPUT_MARK
@@ -16,6 +15,8 @@ DELAY = 1105 / SAMPLE_RATE  # seconds by which the encoder holds sound back
 
 class FrameEncoder:
     def __init__(self) -> None:
+        import av
+
         codec = av.CodecContext.create("libmp3lame", "w")
         assert isinstance(codec, av.AudioCodecContext)
         codec.sample_rate, codec.layout, codec.format = SAMPLE_RATE, "mono", "fltp"
@@ -23,6 +24,8 @@ class FrameEncoder:
         self._codec, self._count = codec, 0
 
     def feed(self, samples: Samples) -> bytes:
+        import av
+
         if not len(samples):
             return b""
         frame = av.AudioFrame.from_ndarray(samples.clip(-1, 1)[None], "fltp", "mono")
@@ -41,6 +44,8 @@ def silent_frame() -> bytes:
 
 def heading(title: str) -> bytes:
     """What a file of frames begins with."""
+    import av
+
     file = io.BytesIO()
     with av.open(file, "w", format="mp3", options={"write_xing": "0"}) as container:
         container.metadata.update(title=title, encoded_by=OUTPUT_MARK)

@@ -27,14 +27,14 @@ class Job:
     target: Path
     size: int
     receipt: Receipt
-    # Stale results came from other settings, or from what the file held before.
+    # Stale results came from other settings, or from what the file held before, or are cut short.
     state: Literal["new", "stale", "done"]
 
     def save(self, events: str, error: str | None) -> None:
         # Until the events are in place, the receipt matches no settings.
         replace(self.receipt, settings="").save(self.target)
         write_text(self.target, events, overwrite=True)
-        replace(self.receipt, error=error).save(self.target)
+        replace(self.receipt, error=error, events=events.count("\n")).save(self.target)
 
 
 async def process(

@@ -17,7 +17,7 @@ from radioseg_stream.sources.recordings import (
     TEXT_SUFFIXES,
     content_digest,
 )
-from radioseg_stream.store.receipts import Receipt
+from radioseg_stream.store.receipts import Receipt, is_cut_short
 
 _NO_EFFECT = {"threads", "device"}
 _AUDIO_ONLY, _TEXT_ONLY = {"recogniser", "vad", "channel"}, {"encoding"}
@@ -61,9 +61,9 @@ def _job(source: Path, name: Path, out: Path, settings: str) -> Job:
         return job
     if old is None:  # results of unknown origin must not be replaced unasked
         return replace(job, state="done")
-    if (old.digest, old.settings) != (receipt.digest, settings):
+    if (old.digest, old.settings) != (receipt.digest, settings) or is_cut_short(target):
         return replace(job, state="stale")
-    receipt = replace(receipt, error=old.error)
+    receipt = replace(receipt, error=old.error, events=old.events)
     if receipt != old:
         with suppress(RadiosegError):  # a folder that is read-only can still be asked
             receipt.save(target)

@@ -40,8 +40,9 @@ def replay_archive(
     stale = [job for job in jobs if job.state == "stale"]
     if stale and not exports.overwrite:
         raise RadiosegError(
-            f"{stale[0].target} came from another version of its recording or from other settings "
-            f"({len(stale)} such in all); pass --overwrite to redo those, or choose another --out"
+            f"{stale[0].target} is cut short, or came from another version of its recording or "
+            f"from other settings ({len(stale)} such in all); pass --overwrite to redo those, "
+            "or choose another --out"
         )
     todo = [job for job in jobs if job.state != "done"]
     outcomes: list[bool] = []

@@ -1,22 +1,26 @@
 """radioseg export"""
 
+import math
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from radioseg_stream.cli.asking import tell
 from radioseg_stream.cli.options import Only
 from radioseg_stream.cli.writing import write_outputs
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.saved_events import read_events
 from radioseg_stream.outputs.exports import Exports
 from radioseg_stream.outputs.selection import Choice, Selection
+from radioseg_stream.outputs.terminal import when
 from radioseg_stream.plumbing.times import EXAMPLE, parse_time
 from radioseg_stream.settings import InputOptions, Settings
 from radioseg_stream.store import beside
 from radioseg_stream.store.event_table import EventTable
 from radioseg_stream.store.library import tape_of
+from radioseg_stream.store.pieces import air_time
 from radioseg_stream.store.results import results_of
 from radioseg_stream.store.tables import is_journal
 
@@ -42,6 +46,8 @@ def export(
         for name, text in (("since", start), ("until", end))
         if text
     }
+    if source.is_dir():
+        raise RadiosegError(f"{source} is a folder; name one file in it, or use search or replay")
     if is_journal(source):
         table = EventTable.of_journal(source)
     elif period:
@@ -54,6 +60,10 @@ def export(
         raise RadiosegError(f"{source} holds more than one run of {name}; split it")
     stations = [results_of(table, name, **period) for name in names]
     stations = [results for results in stations if not period or results]
+    for name in names if end else ():
+        for piece in islice(results_of(table, name, period["until"]).pieces(), 1):
+            if (air_time(piece.event) or math.inf) < period["until"]:
+                tell(f"what {name} began at {when(piece.event)} closed after --to, and is left out")
     if not stations:
         raise RadiosegError(f"{source} holds no events{' that match' if station or period else ''}")
     folders = beside.audio(source, table.audio_folders()) if table.origin else []

@@ -65,10 +65,13 @@ def _option(name: str, field: FieldInfo) -> inspect.Parameter:
     if get_origin(kind) in (types.UnionType, typing.Union):
         kind = get_args(kind)[0]
     if get_origin(kind) is tuple:
-        kind, text = types.GenericAlias(list, get_args(kind)[0]), f"{text} Repeatable."
+        item = Path if get_args(kind)[0] is Path else str
+        kind, text = types.GenericAlias(list, item), f"{text} Repeatable."
     elif kind not in (bool, int, float, Path):
         kind = str
-    if not field.is_required() and field.default_factory is None and field.default:
+    if field.is_required():
+        text = f"{text}  [required]"
+    elif field.default_factory is None and field.default:
         text = f"{text}  [default: {field.default}]"
     flags = [note for note in field.metadata if isinstance(note, Flag)]
     option = Option(flags[0] if flags else f"--{name.replace('_', '-')}", help=text)

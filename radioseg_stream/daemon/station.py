@@ -202,8 +202,9 @@ class Station:
 
     def own(self, event: Event) -> Event:
         """With the station's name, and the programme in which most of a piece lies."""
-        if isinstance(event, PieceEvent) and self._own.programmes:
-            middle = moment_of(aired_at(event, (event.start + event.end) / 2))
+        if isinstance(event, UnitEvent | PieceEvent) and self._own.programmes:
+            at = (event.start + event.end) / 2
+            middle = moment_of(self._aired(at) if event.type == "unit" else aired_at(event, at))
             name = programme_at(self._own.programmes, middle) if middle else None
             event = replace(event, programme=name)
         return replace(event, station=self.name)

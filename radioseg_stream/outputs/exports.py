@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import PieceEvent
 from radioseg_stream.outputs import chapters, transcripts
 from radioseg_stream.outputs.selection import Selection
 from radioseg_stream.plumbing.files import (
@@ -17,7 +18,7 @@ from radioseg_stream.plumbing.files import (
 from radioseg_stream.settings import InputOptions, Validated
 from radioseg_stream.store.pieces import Piece
 from radioseg_stream.store.results import Results
-from radioseg_stream.store.tape import clip_range
+from radioseg_stream.store.tape import WORTH_TELLING, clip_range
 
 NAME = "{name}"  # in a path, it stands for the recording or station
 
@@ -76,6 +77,11 @@ class Exports(Validated):
         spell = selection.spell
         self.check([results.name for results in stations])
         clips = sum(self._check_clips(results) for results in stations)
+        if self.clips and not clips and any(stations):
+            raise RadiosegError(
+                "no audio is kept to cut those clips from; if there is a recording, "
+                "name it with `radioseg export --audio`"
+            )
         if self.report:
             from radioseg_stream.outputs.report import audio_beside, write_report
 
@@ -108,6 +114,15 @@ class Exports(Validated):
                 self._write_clips(results, options)
         return clips
 
+    def lacking(self, stations: Sequence[Results]) -> Iterator[PieceEvent]:
+        """Those whose audio is missing from these outputs, wholly or in part."""
+        for results in stations if self.clips or self.report else ():
+            for piece in () if results.audio else results.pieces():
+                start, end = piece.event.start, piece.event.end
+                kept = sum(b - a for a, b in results.tape_for(piece).spans(start, end))
+                if end - start - kept > min(WORTH_TELLING, (end - start) / 2):
+                    yield piece.event
+
     def _clip_paths(self, results: Results) -> Iterator[tuple[Piece, Path]]:
         """Without a recording, there are those that a daemon still keeps."""
         if self.clips is not None:
@@ -134,11 +149,6 @@ class Exports(Validated):
         for _, path in self._clip_paths(results):
             refuse_existing(path, self.overwrite)
             count += 1
-        if self.clips and not count and results:
-            raise RadiosegError(
-                f"there is no audio to cut clips from for {results.name}; "
-                "name its recording with `radioseg export --audio`"
-            )
         return count
 
 

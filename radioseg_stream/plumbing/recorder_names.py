@@ -11,11 +11,11 @@ _TIME = re.compile(
     r"(?<!\d)((?:19|20)\d\d)(?:(\d\d)(\d\d)|[-_.年](\d\d?)[-_.月](\d\d?)(?!\d)日?)"
     r"(?:\(.{1,3}\))?[-_T ]*"
     r"(?:(\d\d)(\d\d)(\d\d)?|(\d\d?)[-_.:時h](\d\d)(?:[-_.:分m](\d\d))?)(?!\d)[分秒]?"
-    r"(Z|\+\d\d:?\d\d)?(?! ?[AaPp][Mm])"
+    r"(?:(Z|\+\d\d:?\d\d)|[-_ ]?(UTC|GMT|JST|[AaPp][Mm])(?![A-Za-z\d]))?"
 )
 _CHINACHU = re.compile(r"\[(\d{6})-(\d{4})\](?:\[(?:GR|BS|CS|SKY)[^]]*\])?\[([^]]+)\]")
 _TRUNK_RECORDER = re.compile(r"(\d+)-([12]\d{9})(?:\.\d+)?_\d{8,10}(?!\d)")
-_CALL_SIGN = re.compile(r"(?<![^\W_])[A-Z][A-Z\d]+(?:-[A-Z\d]+)*(?![^\W_])")
+_CALL_SIGN = re.compile(r"(?<![^\W_])[A-Z](?=-?[A-Z\d])[A-Z\d]*(?:-[A-Z\d]+)*(?![^\W_])")
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:-[^\W_]+)*")
 _LONGEST = timedelta(days=1)  # from one time to a second, that is the recording's end
 
@@ -35,7 +35,8 @@ def read_name(name: PurePath) -> tuple[str | None, datetime | None]:
         return None, None
     rest = _TIME.sub(" ", text)
     folders = (each for each in name.parts[:-1] if _WORD.search(re.sub("[年月日]", "", each)))
-    return next(iter([*_CALL_SIGN.findall(rest), *folders, *_WORD.findall(rest)]), None), aired
+    words = (*_WORD.findall(rest), *re.findall(r"(?<![^\W_])\d{3,4}(?![^\W_])", rest))
+    return next(iter([*_CALL_SIGN.findall(rest), *folders, *words]), None), aired
 
 
 def _time_in(text: str) -> datetime | None:
@@ -49,8 +50,10 @@ def _time_in(text: str) -> datetime | None:
 
 
 def _time(found: re.Match[str]) -> datetime | None:
-    *numbers, offset = found.groups()
+    *numbers, offset, word = found.groups()
     year, month, day, hour, minute, *second = (int(number) for number in numbers if number)
+    offset, word = "Z" if word in ("UTC", "GMT") else offset, (word or "").upper()
+    hour = hour % 12 + 12 * (word == "PM") if word in ("AM", "PM") and hour <= 12 else hour
     try:
         zone = datetime.strptime(offset, "%z").tzinfo if offset else JAPAN
         moment = datetime(year, month, day, 0, minute, sum(second), tzinfo=zone)

@@ -42,9 +42,13 @@ def _refuse_other(target: Path, original: EventTable) -> None:
         return
     if tables.is_journal(target) and not Path(f"{target}.seq").exists():
         with closing(EventTable.of_journal(target)) as old:
-            if old.origin == original.origin and old.span()[1] <= original.span()[1]:
+            last = old.span()[1]
+            is_earlier = last < original.span()[0] or old.sent(last) == original.sent(last)
+            if old.origin == original.origin and is_earlier:
                 return
-    raise RadiosegError(f"{target} is not an earlier backup of this journal; choose another folder")
+    raise RadiosegError(
+        f"{target} is in use, or has what this journal lacks; choose another folder"
+    )
 
 
 def _copy_audio(folder: Path, target: Path, stream: str) -> int:

@@ -15,7 +15,7 @@ from radioseg_stream.store.index import Entry, Facet, Index, Key, Scope
 from radioseg_stream.store.library import Library
 from radioseg_stream.store.mentions import Hit, hits_of
 from radioseg_stream.store.pieces import Piece
-from radioseg_stream.store.tape import Tape
+from radioseg_stream.store.tape import BEFORE_ALERT, Tape
 from radioseg_stream.topics.spotting import hits_in, passage_of
 from radioseg_stream.topics.subjects import evidence_of, subject_of
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -97,7 +97,7 @@ class Catalogue:
         return self._held(lambda index: index.between(name, start, end, kinds))
 
     def tape(self, library: Library, name: str, start: float, end: float) -> Tape:
-        events = [each.entry.event for each in self.between(name, start, end)]
+        events = [each.entry.event for each in self.between(name, start - 1, end + BEFORE_ALERT)]
         with self.lock:
             return library.tape(name, *events)
 

@@ -22,13 +22,12 @@ from radioseg_stream.settings import Flag, InputOptions, Validated
 from radioseg_stream.store import beside
 from radioseg_stream.store.catalogue import Catalogue, Held
 from radioseg_stream.store.index import UNDATED, Scope
-from radioseg_stream.store.tape import Tape, air_time_of, parts_in
+from radioseg_stream.store.tape import WORTH_TELLING, Tape, air_time_of, parts_in
 from radioseg_stream.units import Samples
 
 RATE, BIT_RATE = 32_000, 64_000  # of a clip that is cut from a recording
 
 _NEAR = 1800.0  # seconds from a range, within which a recording has some piece if it reaches it
-_WORTH_TELLING = 1.5  # seconds that a clip lacks
 _CLOCK = re.compile(r"(\d{1,4}):(\d\d):(\d\d)")
 
 
@@ -59,7 +58,7 @@ class Range(Validated):
         else:
             first, last = self.start, self.end
         if last <= first:
-            raise RadiosegError("the range ends before it begins")
+            raise RadiosegError("a range must end after it begins")
         return first, last, is_dated
 
 
@@ -72,7 +71,8 @@ def save_range(catalogue: Catalogue, asked: Range, out: Path, overwrite: bool) -
         found = list(catalogue.entries(near))
     else:
         found = catalogue.between(asked.station, first, last) or _only_input(catalogue, scope)
-        if asked.since and any(each.entry.key[0] != UNDATED for each in found):
+        is_named = all(e.key[0] == UNDATED or e.event.recording == asked.station for _, e in found)
+        if asked.since and not is_named:
             raise RadiosegError(f"give the date too, {EXAMPLE}")
     if recorded := [each for each in found if not each.library.is_journal]:
         return _from_recordings(recorded, asked, out, overwrite)
@@ -107,7 +107,7 @@ def write_frames(path: Path, title: str, cut: Iterable[bytes], overwrite: bool) 
 
 
 def shortfall(missing: float) -> str | None:
-    return f"{clock(missing)} of that range is not kept" if missing > _WORTH_TELLING else None
+    return f"{clock(missing)} of that range is not kept" if missing > WORTH_TELLING else None
 
 
 def _only_input(catalogue: Catalogue, scope: Scope) -> list[Held]:
@@ -160,6 +160,8 @@ def _from_recordings(found: list[Held], asked: Range, out: Path, overwrite: bool
                         yield own
                         start, heard = max(start, at) + len(own), heard + len(own)
                     at += len(chunk)
+        if not heard and any(audio is None for _, audio in kept):
+            raise NotFoundError(f"the recording of {asked.station} has gone, or has been changed")
         if not heard:
             raise _not_kept(asked)
 

@@ -15,11 +15,12 @@ from urllib.parse import quote, unquote_to_bytes
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, PieceEvent, StoryEvent
 from radioseg_stream.formats.saved_events import readable_events, results_under
+from radioseg_stream.plumbing.folders import visible
 from radioseg_stream.store import beside, migrations, tables
 from radioseg_stream.store.event_table import EventTable
 from radioseg_stream.store.index import Entry, Index, Source, discard
 from radioseg_stream.store.pieces import Note, Piece, piece_at, walk
-from radioseg_stream.store.receipts import recording_of
+from radioseg_stream.store.receipts import is_cut_short, recording_of
 from radioseg_stream.store.tape import Part, Tape
 from radioseg_stream.threads.memory import Threads
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -42,6 +43,13 @@ class Library:
     ) -> None:
         if not path.exists():
             raise RadiosegError(f"there is no journal, results folder or file of events at {path}")
+        if path.is_dir() and not results_under(path):
+            journals = [file for file in visible(path) if tables.is_journal(file)]
+            if len(journals) != 1:
+                raise RadiosegError(
+                    f"{path} holds no results of replay --out, nor just one journal"
+                )
+            (path,) = journals
         self.path, self.vocabulary, self._progress = path, vocabulary, progress
         self.is_journal = tables.is_journal(path)
         kept = beside.index(path) if self.is_journal else path / ".radioseg-index"
@@ -219,6 +227,8 @@ class Library:
         table.add(readable_events(self._file(source), problems.append))
         if problems and not self.path.is_dir() and not table.inputs():
             raise problems[0]
+        if is_cut_short(file := self._file(source)):
+            return table, f"{file} is cut short; to mend it, run its replay again with --overwrite"
         return table, next((f"{each}; the rest is used" for each in problems), None)
 
     def _kept(self, source: str, table: EventTable) -> EventTable:

@@ -1,7 +1,7 @@
 """The stations, kinds, topics and period that a question is about, as people give them."""
 
 from collections.abc import Callable, Collection
-from datetime import datetime
+from datetime import date
 from typing import Annotated, Any
 
 from pydantic import Field, field_validator
@@ -42,7 +42,12 @@ class Narrowing(Validated):
     @field_validator("since", "until", mode="before")
     @classmethod
     def _as_text(cls, time: object) -> object:
-        return time.isoformat() if isinstance(time, datetime) else time
+        return time.isoformat() if isinstance(time, date) else time
+
+    @field_validator("stations", "kinds", "topics", "programmes", mode="before")
+    @classmethod
+    def _one_or_more(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names
 
     def filters(self) -> Any:
         """As an Archive takes them."""
@@ -60,7 +65,7 @@ class Narrowing(Validated):
             parse_time(text).timestamp() if text else None for text in (self.since, self.until)
         )
         if since is not None and until is not None and until <= since:
-            raise RadiosegError("the period ends before it begins")
+            raise RadiosegError("a period must end after it begins")
         chosen = [topic for topic in known if is_among(topic, self.topics)]
         kinds = self.kinds or KINDS
         return Scope(kinds, self.stations, chosen, self.programmes, self.thread, since, until)

@@ -145,6 +145,7 @@ def _talk(
                 end=max(unit.end for unit in run),
                 kind="talk",
                 keywords=[],
+                programme=getattr(table.stored(run[len(run) // 2].row), "programme", None),
                 aired=aired_at(near, first.start) if near else None,
             )
             today = migrations.upgraded(event, table.origin)

@@ -12,7 +12,7 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.plumbing.files import fitted, write_text
 from radioseg_stream.sources.recordings import AUDIO_SUFFIXES, content_digest
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Receipt:
     digest: str  # of its content
     settings: str  # a hash of those that shape its events
     error: str | None = None  # if only part of it could be read
+    events: int = 0  # how many the result has; format 2 did not say
 
     @classmethod
     def of(cls, result: Path) -> Self | None:
@@ -36,6 +37,16 @@ class Receipt:
     def save(self, result: Path) -> None:
         text = json.dumps({"version": FORMAT_VERSION, **asdict(self)})
         write_text(_beside(result), text, overwrite=True)
+
+
+def is_cut_short(result: Path) -> bool:
+    if (receipt := Receipt.of(result)) is None:
+        return False
+    count, last = 0, b""
+    with result.open("rb") as lines:
+        for line in filter(None, (each.strip(b"\0 \r\n") for each in lines)):
+            count, last = count + 1, line
+    return count < receipt.events or last[-1:] not in b"}"
 
 
 def recording_of(result: Path) -> Path | None:

@@ -24,6 +24,7 @@ from radioseg_stream.units import SAMPLE_RATE
 
 MARGIN = 0.3  # seconds that a clip has on each side of a story or segment
 BEFORE_ALERT, AFTER_ALERT = 10.0, 60.0  # likewise
+WORTH_TELLING = 1.5  # seconds that a clip lacks
 
 PART = re.compile(r"(\d{8}T\d{6}Z)_([0-9a-f]{8})_(-?\d+\.\d{3})\.mp3")  # nothing else is deleted
 

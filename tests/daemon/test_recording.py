@@ -91,6 +91,7 @@ def test_a_timetable_names_programmes_and_shuts_out_the_rest(daemon, endpoint, t
     wait_for(lambda: datetime.now(JAPAN) > opens + timedelta(seconds=3))
     running.write("".join(map(as_line, units_of(BANK, start=30, pace=200, pause=0.1))))
     running.wait_for("unit", len(BANK))
+    assert next(Archive(tmp_path / "j").pieces(programmes="朝")).on_air
     running.stop()
     assert [gap["reason"] for gap in running.events("gap")] == [RESTING]
     assert [(s["text"], s["programme"]) for s in running.events("story")] == [("".join(BANK), "朝")]

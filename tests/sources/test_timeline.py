@@ -36,3 +36,7 @@ def test_a_leap_that_the_next_message_bears_out_is_believed():
 
 def test_times_that_start_again_carry_on():
     assert starts((0, 50, 52), (0, 0, 2), (0, 3, 5)) == pytest.approx([50, 52.8, 55.8])
+
+
+def test_a_fast_speaker_does_not_gain_on_the_clock():
+    assert starts(*[(1.5 * n,) for n in range(1, 101)])[-1] == pytest.approx(149, abs=0.5)

@@ -4,6 +4,7 @@ import os
 import shutil
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 
 import av
 import pytest
@@ -12,13 +13,14 @@ from hypothesis import strategies as st
 
 from radioseg_stream import AlertEvent, Archive, RadiosegError, StoryEvent
 from radioseg_stream.audio.encode import write_mp3
+from radioseg_stream.plumbing.times import later
 from radioseg_stream.sources.recordings import content_digest
 from radioseg_stream.store.clips import write_frames
 from radioseg_stream.store.journal import Journal
 from radioseg_stream.store.receipts import Receipt
 from radioseg_stream.store.recorder import Recorder, Track
 from radioseg_stream.store.tape import Tape
-from tests.support import beeping, beeps_in, encode, radioseg, wait_for
+from tests.support import STORIES, beeping, beeps_in, encode, radioseg, segment, units_of, wait_for
 
 STREAM, BEEPS = "0123abcd", [3, 59, 61, 99, 150, 400, 1000, 1190]
 AIRED = "2026-04-05T09:00:00+00:00"
@@ -26,7 +28,7 @@ AIRED = "2026-04-05T09:00:00+00:00"
 
 def record(folder, *stretches, budget=1e9, stream=STREAM):
     with closing(Recorder(folder, budget, stream)) as recorder:
-        track = Track(recorder, "a", lambda time: AIRED)
+        track = Track(recorder, "a", lambda time: later(datetime.fromisoformat(AIRED), time // 1))
         for start, samples in stretches:
             for at in range(0, len(samples), 37_000):
                 track.add(start + at / 16000, samples[at : at + 37_000])
@@ -92,8 +94,8 @@ def test_a_fault_is_told_and_recording_goes_on_once_it_is_mended(tmp_path):
 
 
 def test_without_a_journal_the_names_give_the_air_time(tmp_path):
-    record(tmp_path, (500, beeping(30, 12)))
-    period = ("--from", "2026-04-05T18:00:10+09:00", "--to", "2026-04-05T18:00:40+09:00")
+    record(tmp_path, (600, beeping(30, 12)))
+    period = ("--from", "2026-04-05T18:10:10+09:00", "--to", "2026-04-05T18:10:40+09:00")
     done = radioseg("clip", tmp_path, "--station", "a", *period, "--out", tmp_path / "c.mp3")
     assert beeps_in(tmp_path / "c.mp3")[0] == [pytest.approx(2, abs=0.2)]
     assert "0:00:09 of that range is not kept" in done.stderr
@@ -140,3 +142,11 @@ def test_moved_results_find_their_own_recordings_and_a_range_spans_them(tmp_path
     encode(moved / "in" / "TBS_20260405180000.wav", beeping(20, 18))  # another, of the same size
     radioseg(*command, "--overwrite", env=os.environ | {"TZ": "JST-9"})
     assert beeps_in(tmp_path / "c.mp3")[0] == pytest.approx([2], abs=0.06)
+
+
+def test_outputs_say_when_audio_is_no_longer_kept(engine, tmp_path):
+    with closing(Journal(tmp_path / "j")) as journal:
+        journal.append([replace(e, station="a") for e in segment(engine, units_of(*STORIES[:3]))])
+    record(tmp_path / "j.clips", (35, beeping(60)), stream=journal.stream)
+    done = radioseg("export", tmp_path / "j", "--clips", tmp_path / "c")
+    assert "Wrote 2 clips" in done.stderr and "audio of 2 is not all kept" in done.stderr

@@ -94,7 +94,9 @@ def test_a_period_says_what_it_leaves_out(results, tmp_path):
         assert "no air time: tape7" in radioseg(*command, results, "--to", "2030-01-01").stderr
     with Archive(results) as archive, pytest.warns(UserWarning, match="tape7"):
         assert len(list(archive.search("津波", since="2020-01-01"))) == 2
-    assert "ends before" in refusal("digest", results, "--from", "2026-03-02", "--to", "2026-03-01")
+    assert "must end after" in refusal(
+        "digest", results, "--from", "2026-03-02", "--to", "2026-03-01"
+    )
 
 
 def test_a_transcript_shows_its_gaps(engine, tmp_path):
@@ -201,6 +203,33 @@ def test_a_file_that_is_cut_short_costs_only_its_last_line(results, tmp_path):
         assert len(done.stdout.splitlines()) == 4 and saved.name in done.stderr
     radioseg("replay", write_units(tmp_path / "new.jsonl", units_of(BANK)), "--out", results)
     assert len(events_of("search", "金利", results)) == 2
+
+
+@pytest.mark.parametrize("lines", [0, 3])
+def test_a_result_that_has_lost_whole_lines_is_named_and_can_be_redone(results, news_day, lines):
+    saved = next(results.glob("west*"))
+    saved.write_bytes(b"".join(saved.read_bytes().splitlines(True)[:lines]))
+    assert f"{saved.name} is cut short" in radioseg("search", "大阪", results).stderr
+    assert "cut short" in refusal("replay", news_day.parent / "in", "--out", results)
+    radioseg("replay", news_day.parent / "in", "--out", results, "--overwrite")
+    assert len(events_of("search", "大阪", results)) == 2
+
+
+def test_a_folder_stands_for_its_journal_and_one_with_nothing_is_refused(engine, tmp_path):
+    assert "holds no results" in refusal("search", "地震", tmp_path)
+    with closing(Journal(tmp_path / "j")) as journal:
+        journal.append(segment(engine, units_of(QUAKE)))
+    assert len(events_of("search", "地震", tmp_path)) == 1
+
+
+def test_a_backup_never_gives_way_to_a_journal_that_holds_less(engine, tmp_path):
+    with closing(Journal(tmp_path / "j")) as journal:
+        for name, story, start in (("early", QUAKE, 0), ("late", BANK, 100)):
+            journal.append(segment(engine, units_of(story, start=start)))
+            radioseg("backup", tmp_path / "j", "--out", tmp_path / name)
+    with closing(Journal(tmp_path / "early" / "j")) as restored:
+        restored.append(segment(engine, units_of(QUAKE, start=200)))
+    assert "lacks" in refusal("backup", tmp_path / "early" / "j", "--out", tmp_path / "late")
 
 
 @pytest.mark.parametrize("copy", ["a.events.jsonl", "z.events.jsonl"])

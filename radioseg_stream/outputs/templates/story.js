@@ -58,7 +58,7 @@ const marked = (line) => line.parts.map(([text, match]) =>
 const hasHit = (line) => line.parts.some(([, match]) => match);
 
 function transcript(story, lines = story.lines) {
-  const timeOf = ({ start }) => make("time", {}, story.aired ? timeOfDay(Date.parse(story.aired) + 1000 * (start - story.start)) : clock(start));
+  const timeOf = ({ start }) => make("time", {}, story.aired ? timeOfDay(Date.parse(story.aired) + 1000 * (Math.floor(start) - Math.floor(story.start))) : clock(start));
   for (const line of lines) {
     const parts = [timeOf(line), japanese("span", marked(line))];
     line.node = player.canPlay(story) ? make("button.line", { onclick: () => player.play(story, line.start) }, parts) : make("div.line", { tabIndex: -1 }, parts);

@@ -9,6 +9,7 @@ _LEAP = 60.0  # seconds by which a sender's time may gain on the clock without b
 _LONGEST = 600.0  # seconds; no unit really lasts longer
 _HELD = 1.0  # seconds for which a doubted unit waits for the next to bear it out
 _BREAK = 25.0  # seconds without a message, which mean that the speaker has stopped too
+_HASTE = 0.25  # of the usual time; text that comes sooner still was not being spoken meanwhile
 
 Item = Unit | Tick
 
@@ -57,7 +58,9 @@ class Timeline:
         """It ends about now, unless it comes sooner than it could have been said."""
         placed, length, waited = self.release(), spoken_length(unit), now - self._arrived
         end = self.time + waited if waited > _BREAK else now + self._clock_offset
-        start = max(end - length, self.time + PAUSE)
+        pace = waited / (length + PAUSE)  # a fast speaker must not gain on the clock
+        length, pause = (length * pace, PAUSE * pace) if _HASTE < pace < 1 else (length, PAUSE)
+        start = max(end - length, self.time + pause)
         return [*placed, self._placed(replace(unit, start=start, end=start + length), now)]
 
     def release(self, now: float | None = None) -> list[Item]:
