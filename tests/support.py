@@ -31,6 +31,11 @@ OPENING, *STORIES, SIGN_OFF = [
     block.splitlines() for block in BULLETIN.read_text(encoding="utf-8").strip().split("\n\n")
 ]
 QUAKE, BANK, BASEBALL, SOCCER, FIRE, SUMMIT = STORIES
+QUERY_CASES = [
+    (query, text, found == "yes")
+    for line in (ROOT / "tests/japanese/queries.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    for query, text, found in [line.split("\t")]
+]
 TOPICS = ["WEA", "ECO", "SPR", "SPR", "ACC", "INT"]
 
 

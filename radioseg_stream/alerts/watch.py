@@ -60,9 +60,7 @@ class WatchList:
                 users[keyword].append(watch)
         self.users, self.for_news = dict(users), [each for each in watches if each.only_news]
         # What a unit must hold for a closer look to be worth while.
-        self.signs = [
-            (t.spelling, t.reading[1:] if t.reading else "\0", k) for k in users for t in k.terms
-        ]
+        self.signs = [(s, k) for k in users for s in {s for t in k.terms for s in t.signs()}]
 
 
 @dataclass
@@ -190,10 +188,8 @@ class Watcher:
         return {keyword: hits for keyword, hits in found if hits}, passage.text
 
     def _likely(self, passage: Passage) -> dict[Keyword, None]:
-        plain, sound = passage.plain, passage.morae
-        return {
-            k: None for spelled, read, k in self._watches.signs if spelled in plain or read in sound
-        }
+        forms = passage.forms
+        return {keyword: None for sign, keyword in self._watches.signs if sign in forms}
 
     def _is_ours(self, watch: Watch) -> bool:
         return not watch.stations or self._station in watch.stations

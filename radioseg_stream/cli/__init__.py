@@ -20,6 +20,7 @@ _COMMANDS = {
     "subscribe": "Print a publisher's events, each once and in order.",
     "status": "Show the state of each of a daemon's stations.",
     "search": "Find anything that was said.",
+    "query": "Show how a query is understood, and which forms it matches.",
     "alerts": "List past alerts.",
     "clip": "Save any range of what was recorded.",
     "digest": "Show what was in the news over a period, by thread.",

@@ -18,6 +18,7 @@ from radioseg_stream.outputs.terminal import when
 from radioseg_stream.plumbing.times import EXAMPLE, parse_time
 from radioseg_stream.settings import InputOptions, Settings
 from radioseg_stream.store import beside
+from radioseg_stream.store.corrections import daemons_words
 from radioseg_stream.store.event_table import EventTable
 from radioseg_stream.store.library import tape_of
 from radioseg_stream.store.pieces import air_time
@@ -66,7 +67,7 @@ def export(
                 tell(f"what {name} began at {when(piece.event)} closed after --to, and is left out")
     if not stations:
         raise RadiosegError(f"{source} holds no events{' that match' if station or period else ''}")
-    folders = beside.audio(source, table.audio_folders()) if table.origin else []
+    folders = beside.audio(source, table.places("audio")) if table.origin else []
     if audio and audio.is_dir():
         folders.append(audio)
     elif audio and len(stations) > 1:
@@ -79,7 +80,8 @@ def export(
     for results in stations:
         results.tape_for = lambda p: tape_of(folders, p.event.input, p.event.stream or "", p.event)
     stations.sort(key=lambda results: [piece.place for piece in islice(results.pieces(), 1)])
-    selection = Selection(choice, settings)
+    words = settings.words or daemons_words([source], tell)
+    selection = Selection(choice, settings.model_copy(update={"words": words}))
     selection.check_topics(table.topics() if choice.topics else ())
     write_outputs(stations, selection, exports, InputOptions(track=reading.track), listed=True)
     if table.is_damaged:

@@ -15,8 +15,9 @@ from radioseg_stream.events import GapEvent, PieceEvent, to_json
 from radioseg_stream.outputs import terminal
 from radioseg_stream.outputs.exports import Exports
 from radioseg_stream.outputs.selection import Choice, Selection
+from radioseg_stream.plumbing.plain import one_line
 from radioseg_stream.settings import InputOptions, Settings
-from radioseg_stream.store.archive import Archive
+from radioseg_stream.store.archive import FEW, Archive
 from radioseg_stream.store.mentions import Hit
 from radioseg_stream.store.narrowing import Narrowing
 from radioseg_stream.store.results import Results
@@ -65,9 +66,11 @@ def search(
         print(NOTHING, file=sys.stderr)
     elif count == limit and not subject and next(found, None):
         print(f"These are the latest {count}. For more, give --limit.", file=sys.stderr)
+    if count < min(FEW, limit or FEW) and not subject and (near := archive.near(query, **only)):
+        print(one_line(f"Not that, but nearly its sound: {'、'.join(near)}"), file=sys.stderr)
     if inputs:
         exports.check(list(inputs), [library.path for library in archive.catalogue.libraries])
-        selection = Selection(Choice(), settings, archive.catalogue.vocabulary)
+        selection = Selection(Choice(), Settings(), archive.catalogue.vocabulary)
         stations = [_results(archive, name, each) for name, each in inputs.items()]
         write_outputs(stations, selection, exports, InputOptions(), listed=not json)
 

@@ -18,7 +18,7 @@ from radioseg_stream.outputs.digest import Digest, make_digest
 from radioseg_stream.outputs.pages import Line, line_of, reasons_for
 from radioseg_stream.outputs.transcripts import as_text
 from radioseg_stream.settings import Flag, Validated
-from radioseg_stream.store.archive import Archive, Listing
+from radioseg_stream.store.archive import FEW, Archive, Listing
 from radioseg_stream.store.catalogue import Held
 from radioseg_stream.store.clips import Range, save_range
 from radioseg_stream.store.mentions import Hit
@@ -96,9 +96,13 @@ class Page(Generic[T]):
 
 @dataclass(frozen=True)
 class Found(Page[T]):
-    """`audio` has, by id, the time of its input at which each piece's audio begins, if any."""
+    """`audio` has, by id, the time of its input at which each piece's audio begins, if any.
+
+    If little was found, `near` has words that were heard and sound nearly the same.
+    """
 
     audio: dict[str, float]
+    near: list[str]
 
 
 @dataclass(frozen=True)
@@ -136,13 +140,15 @@ class Answers:
     def search(self, asked: Sought) -> Found[Hit]:
         """The sentences that hold a query's words."""
         page = _page(self._archive.search(asked.q, after=asked.after, **asked.filters()), asked)
-        return Found(**vars(page), audio=self._starts([hit.piece for hit in page.items]))
+        is_little = len(page.items) < FEW and not (asked.after or page.next)
+        near = self._archive.near(asked.q, **asked.filters()) if is_little else []
+        return Found(**vars(page), audio=self._starts([h.piece for h in page.items]), near=near)
 
     def similar(self, asked: Alike) -> Found[PieceEvent]:
         """The stories and segments that are nearest in subject, the nearest first."""
         items = self._archive.similar(asked.q, limit=asked.limit, **asked.filters())
         notes = self._archive.notes(self._archive.scope(**asked.filters()))
-        return Found(items, None, notes, self._starts(items))
+        return Found(items, None, notes, self._starts(items), [])
 
     def pieces(self, asked: Listed) -> Page[PieceEvent]:
         """Stories and segments."""

@@ -56,7 +56,7 @@ def now(journal: Path, vocabulary: Vocabulary, beat: HeartbeatEvent | None) -> N
         stations = [_station(table, name, states.get(name), vocabulary) for name in names]
         latest = (each for name in names for each in table.latest(name, AlertEvent, _ALERTS))
         alerts = sorted(latest, key=lambda alert: -alert.seq)[:_ALERTS]
-        folders, stream = beside.audio(journal, table.audio_folders()), table.origin
+        folders, stream = beside.audio(journal, table.places("audio")), table.origin
     faults = dict(beat.faults) if beat else {}
     return Now(
         beat is not None,

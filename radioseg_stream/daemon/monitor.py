@@ -54,7 +54,9 @@ async def monitor(
     async with AsyncExitStack() as stack:
         server = stack.enter_context(Server(config))
         folder = config.clips_folder
-        journal = stack.enter_context(closing(Journal(config.journal or None, folder)))
+        journal = stack.enter_context(
+            closing(Journal(config.journal or None, folder, config.words))
+        )
         recorder = None
         if folder:
             recorder = Recorder(folder, config.clips_budget_mb * 1e6, journal.stream)
@@ -102,6 +104,10 @@ async def monitor(
         async def unfinished(name: str) -> list[Event]:
             return await outbox.on_disk(lambda: recovery.unfinished(journal, name, engine, threads))
 
+        def enact(edited: DaemonConfig) -> None:
+            journal.words = edited.words
+            post.enact(edited)
+
         own = {name: config.dead_air_of(name) for name in config.stations}
         watchman = Watchman(outbox, post, config.dead_air, own)
         retention = config.retention_days * 86400 if config.journal else _MEMORY_RETENTION
@@ -111,7 +117,7 @@ async def monitor(
                 outbox.check(),
                 outbox.serve_history(),
                 outbox.tidy(retention),
-                rulebook.keep_current(post.enact),
+                rulebook.keep_current(enact),
                 watchman.run(stop),
                 _keep_pulse(config, outbox),
                 _stop_all(stop, stations),

@@ -12,7 +12,17 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.japanese.morae import fold, from_kana
 from radioseg_stream.plumbing.files import atomic_path, cache_folder
 
-_WITH_KANJI = re.compile(r"(?=.*[一-鿿])[一-鿿々ヶァ-ーぁ-ゖ]{2,12}")
+_WITH_KANJI = re.compile(r"(?=.*[一-鿿])[一-鿿々ヶァ-ーぁ-ゖ]{1,12}")
+_USUAL_FORMS = (
+    "*",
+    "終止形-一般",
+    "未然形-一般",
+    "連用形-一般",
+    "連用形-促音便",
+    "連用形-イ音便",
+    "連用形-撥音便",
+)
+_LONGEST = 4000  # characters at a time; Sudachi has a limit
 _lock = threading.Lock()
 
 
@@ -27,6 +37,21 @@ class Morpheme(NamedTuple):
     group: str  # within that
     form: str  # 連用, 連体 and so on, if it is conjugated
     is_known: bool
+
+
+class ShortUnit(NamedTuple):
+    start: int
+    end: int
+    normal: str  # the same for all its spellings and inflections
+    is_noun: bool
+    is_ending: bool  # a particle or an auxiliary
+    group: str
+    is_known: bool
+
+
+class Noun(NamedTuple):
+    is_name: bool
+    groups: tuple[int, ...]  # of synonyms
 
 
 @cache
@@ -58,9 +83,67 @@ def morphemes(text: str) -> list[Morpheme]:
     return [Morpheme(word, tags[0], tags[1], tags[5][:2], not oov) for word, tags, oov in found]
 
 
+def short_units(text: str) -> list[ShortUnit]:
+    units = []
+    for at in range(0, len(text), _LONGEST):
+        with _lock:
+            for m in _tokenizer("A").tokenize(text[at : at + _LONGEST]):
+                part, group, *_ = m.part_of_speech()
+                facts = (part == "名詞", part.startswith("助"), group, not m.is_oov())
+                units.append(ShortUnit(at + m.begin(), at + m.end(), m.normalized_form(), *facts))
+    return units
+
+
+def nouns_in(text: str) -> list[tuple[int, int]]:
+    with _lock:
+        found = _tokenizer().tokenize(text[:_LONGEST])
+        return [(m.begin(), m.end()) for m in found if m.part_of_speech()[0] == "名詞"]
+
+
+def noun(word: str) -> Noun | None:
+    """As it is taken when it stands alone, if that is as one noun."""
+    with _lock:
+        found = _tokenizer().tokenize(word)
+        if len(found) != 1 or (tags := found[0].part_of_speech())[0] != "名詞":
+            return None
+        return Noun(tags[1] == "固有名詞", tuple(found[0].synonym_group_ids()))
+
+
+def groups_of(word: str) -> list[tuple[int, str]]:
+    """The groups of synonyms that it is in as a noun, each with its folded reading there."""
+    with _lock:
+        entries = [e for e in _sudachi().lookup(word) if e.part_of_speech()[0] == "名詞"]
+        return [
+            (g, fold(from_kana(e.reading_form()))) for e in entries for g in e.synonym_group_ids()
+        ]
+
+
+def is_familiar(word: str) -> bool:
+    """Nearly any two kana are some word, but only well-known ones have been given synonyms."""
+    with _lock:
+        return any(entry.synonym_group_ids() for entry in _sudachi().lookup(word))
+
+
+def members(group: int) -> list[tuple[str, str]]:
+    """Their spellings and folded readings."""
+    with _lock:
+        return (
+            _index()
+            .execute("SELECT spelling, reading FROM synonyms WHERE id = ?", (group,))
+            .fetchall()
+        )
+
+
+def spellings_of(normal: str) -> list[str]:
+    """The other usual spellings and inflections of a normal form."""
+    with _lock:
+        rows = _index().execute("SELECT spelling FROM spellings WHERE normal = ?", (normal,))
+        return [spelling for (spelling,) in rows]
+
+
 @cache
-def _tokenizer() -> Any:
-    return _sudachi().tokenizer(fields={"pos"})
+def _tokenizer(mode: str = "C") -> Any:
+    return _sudachi().tokenizer(mode)
 
 
 def load_dictionary() -> None:
@@ -70,7 +153,7 @@ def load_dictionary() -> None:
 @cache
 def _index() -> sqlite3.Connection:
     """It takes some seconds to make, so it is kept in the cache folder if that can be written."""
-    path = cache_folder() / f"readings-{version('sudachidict-core')}-v2.sqlite"
+    path = cache_folder() / f"readings-{version('sudachidict-core')}-v3.sqlite"
     if not path.is_file():
         try:
             with (
@@ -86,21 +169,24 @@ def _index() -> sqlite3.Connection:
 
 
 def _fill(db: sqlite3.Connection) -> sqlite3.Connection:
-    rows = (
-        (
-            fold(from_kana(entry.reading_form())),
-            spelling,
-            part[2] if part[1] == "固有名詞" else part[1],
-        )
-        for entry in _sudachi().entries()
-        if (part := entry.part_of_speech())[0] == "名詞"
-        and _WITH_KANJI.fullmatch(spelling := entry.surface())
-        and spelling == entry.normalized_form()
-    )
-    with db:
-        db.execute(
-            "CREATE TABLE nouns (reading, spelling, kind, PRIMARY KEY (reading, spelling, kind)) "
-            "WITHOUT ROWID"
-        )
-        db.executemany("INSERT OR IGNORE INTO nouns VALUES (?, ?, ?)", rows)
+    tables = {"nouns": "reading, spelling, kind", "synonyms": "id, spelling, reading"}
+    for name, columns in (tables | {"spellings": "normal, spelling"}).items():
+        db.execute(f"CREATE TABLE {name} ({columns}, PRIMARY KEY ({columns})) WITHOUT ROWID")
+
+    def add(table: str, *row: object) -> None:
+        db.execute(f"INSERT OR IGNORE INTO {table} VALUES (?{',?' * (len(row) - 1)})", row)
+
+    for entry in _sudachi().entries():
+        part, spelling, normal = entry.part_of_speech(), entry.surface(), entry.normalized_form()
+        if spelling != normal and part[5] in _USUAL_FORMS and part[2] not in ("人名", "地名"):
+            add("spellings", normal, spelling)
+        if part[0] == "名詞":
+            groups = entry.synonym_group_ids()
+            is_usual = spelling == normal and _WITH_KANJI.fullmatch(spelling)
+            reading = fold(from_kana(entry.reading_form())) if groups or is_usual else ""
+            for group in groups:
+                add("synonyms", group, spelling, reading)
+            if is_usual:
+                add("nouns", reading, spelling, part[2] if part[1] == "固有名詞" else part[1])
+    db.commit()
     return db

@@ -165,3 +165,16 @@ def to_phonemes(morae: str) -> str:
 
 def to_kana(morae: str) -> str:
     return "".join([_KANA.get(mora, mora) for mora in morae])
+
+
+def near_sounds(folded: str) -> set[str]:
+    """With one mora dropped, drawn out, or changed in its consonant or its vowel."""
+    found = set[str]()
+    for at, mora in enumerate(folded):
+        head, rest, own = folded[:at], folded[at + 1 :], _PHONEMES[mora]
+        alike = (
+            m for m in _VOWEL_OF if _PHONEMES[m][-1] == own[-1] or _PHONEMES[m][:-1] == own[:-1]
+        )
+        longer = (mora + more for more in ("ン", "ッ", _VOWEL_OF.get(mora, "")))
+        found.update(fold(head + other + rest) for other in ("", *alike, *longer))
+    return found - {folded}

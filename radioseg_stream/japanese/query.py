@@ -11,15 +11,22 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.japanese.matching import Hit, Passage, Term
 from radioseg_stream.japanese.morae import fold, from_kana, is_kana
 from radioseg_stream.japanese.reading import Reader, clean
+from radioseg_stream.japanese.variants import variants
 
 LONGEST = 1000  # characters
 DEEPEST = 10  # brackets
+_FEW = 4  # kana
 
 # The comma in 1,000 is part of the word.
 _TOKEN = re.compile(
     r'["“”「]([^"“”「」]*)["“”」]|[(),、]|(?:[^\s(),、"“”「」]|(?<=\d),(?=\d{3}(?!\d)))+|\S'
 )
 _OPERATORS = {"AND": "AND", "OR": "OR", "NOT": "NOT", ",": "OR", "、": "OR", "|": "OR", "&": "AND"}
+# Japanese has no spaces, so 地震OR噴火 needs none.
+_UNSPACED = re.compile(
+    r'(["“”「][^"“”「」]*["“”」])|(?<![a-z])(AND|OR|NOT)(?![a-z])(?:(?=[^!-~])|(?<=[^!-~]OR)|(?<=[^!-~]AND|[^!-~]NOT))',
+    re.I,
+)
 _FOREIGN_SYNTAX = re.compile(r"^[-+!]\D|[*?|;]|&&")
 
 
@@ -29,9 +36,13 @@ class Keyword:
 
     name: str
     terms: tuple[Term, ...]
+    forms: tuple[str, ...] = ()  # how those are written; none if it is in quotes
 
     def find(self, passage: Passage) -> list[Hit]:
-        return sorted({hit for term in self.terms for hit in passage.find(term)})
+        hits = sorted({hit for term in self.terms for hit in passage.find(term)})
+        return list(
+            {hit.start: hit for hit in sorted(hits, key=lambda h: (h.start, h.match))}.values()
+        )
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,14 @@ class Query:
 
     def holds(self, present: Callable[[Keyword], bool]) -> bool:
         return _holds(self.root, present)
+
+    def with_each(self, change: Callable[[Keyword], Keyword]) -> "Query":
+        def changed(node: Clause | Keyword) -> Clause | Keyword:
+            if isinstance(node, Keyword):
+                return change(node)
+            return Clause(node.operator, tuple(map(changed, node.parts)))
+
+        return Query(self.text, changed(self.root))
 
 
 def _leaves(node: Clause | Keyword, good: bool) -> Iterator[tuple[Keyword, bool]]:
@@ -112,6 +131,7 @@ class _Parser:
     """NOT binds most tightly, then AND, which may be left out, then OR."""
 
     def __init__(self, text: str, reader: Reader) -> None:
+        text = _UNSPACED.sub(lambda found: found[1] or f" {found[2]} ", text)
         self.tokens, self._reader = list(_TOKEN.finditer(text))[::-1], reader
 
     def _next(self) -> str:
@@ -154,10 +174,23 @@ class _Parser:
             raise ValueError("a quotation mark is not closed")
         if _FOREIGN_SYNTAX.search(kind):
             raise ValueError(f"{kind} is not a word; use AND, OR and NOT, or put it in quotes")
-        return Keyword(kind, tuple(map(self._term, self._reader.aliases(clean(kind)))))
+        aliases = self._reader.aliases(clean(kind))
+        others = [
+            each for word in aliases for each in variants(word) if any(map(str.isalnum, each))
+        ]
+        terms = dict.fromkeys([*map(self._term, aliases), *map(self._variant, others)])
+        return Keyword(kind, tuple(terms), tuple(dict.fromkeys([*aliases, *others])))
+
+    def _variant(self, word: str) -> Term:
+        """Its sound would bring in too much, and so would the normal form of a few kana."""
+        term = self._term(word)
+        return Term(term.spelling, "" if is_kana(word) and len(word) < _FEW else term.normal)
 
     def _term(self, word: str) -> Term:
         if not any(map(str.isalnum, word)):
             raise ValueError(f"{word!r} has no letters, and so no reading")
         passage = Passage(word, self._reader.read(word), False)
-        return Term(passage.plain, fold(from_kana(word)) if is_kana(word) else passage.morae)
+        spelled, normal = passage.layers
+        return Term(
+            spelled.text, normal.text, fold(from_kana(word)) if is_kana(word) else passage.morae
+        )

@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -128,6 +128,20 @@ class Reader:
             result.append(word)
             start = stop
         return result
+
+
+def replaced(
+    text: str, words: Sequence[Word], better: Callable[[int], tuple[int, str] | None]
+) -> str:
+    """`better` is given a word's number, and may say how many from there become what."""
+    result, done, first = "", 0, 0
+    while first < len(words):
+        count, spelling = better(first) or (1, None)
+        heard = "".join(word.spelling for word in words[first : first + count])
+        if (at := text.find(heard, done)) >= 0 and words[first].kind != Kind.NUMBER:
+            result, done = result + text[done:at] + (spelling or heard), at + len(heard)
+        first += count
+    return result + text[done:]
 
 
 def reading_of(text: str) -> str:

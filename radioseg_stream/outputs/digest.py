@@ -92,7 +92,7 @@ def _totals(
 def _summary(catalogue: Catalogue, scope: Scope, total: Airtime) -> ThreadSummary:
     def stories(within: Scope) -> Iterator[StoryEvent]:
         found = catalogue.entries(replace(within, thread=total.name))
-        return (event for held in found if isinstance(event := held.entry.event, StoryEvent))
+        return (event for held in found if isinstance(event := catalogue.event(held), StoryEvent))
 
     first = min(stories(Scope()), key=lambda e: (air_time(e) or 0, e.relation != "first"))
     changes = (

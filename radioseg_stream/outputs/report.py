@@ -2,7 +2,6 @@
 
 import base64
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,9 +10,7 @@ from radioseg_stream.audio import frames
 from radioseg_stream.audio.encode import write_mp3
 from radioseg_stream.audio.files import samples_of
 from radioseg_stream.events import fields_of
-from radioseg_stream.japanese.matching import Passage
-from radioseg_stream.japanese.morae import fold, to_kana
-from radioseg_stream.japanese.reading import Kind
+from radioseg_stream.outputs.glossary import Glossary
 from radioseg_stream.outputs.pages import reasons_for, single_page
 from radioseg_stream.plumbing.files import atomic_path, write_text
 from radioseg_stream.settings import InputOptions
@@ -26,7 +23,6 @@ from radioseg_stream.units import Unit
 EMBED_LIMIT = 3600.0  # seconds; longer audio goes into a file beside the report
 
 _RATE, _BIT_RATE = 16_000, 32_000
-_LONGEST_SOUND = 3  # words
 _SHOWN = "id station start end kind topic keywords aired programme relation new".split()
 
 
@@ -75,7 +71,7 @@ def _write_audio(path: Path, results: Results, options: InputOptions) -> dict[st
 
 def _data(results: Results, offsets: dict[str, float], vocabulary: Vocabulary) -> dict[str, Any]:
     topics: dict[str, None] = {}
-    scores, stories, sounds = [], [], defaultdict[str, set[str]](set)
+    scores, stories, glossary = [], [], Glossary(vocabulary)
     for piece in results.pieces():
         event, lines = fields_of(piece.event), []
         for unit in piece.units:
@@ -83,8 +79,7 @@ def _data(results: Results, offsets: dict[str, float], vocabulary: Vocabulary) -
             scores.append([unit.start, unit.end, [round(unit.scores.get(t, 0), 2) for t in topics]])
             said = unit_of(unit) if unit.text else Unit(0, 0, (), words_of(unit, vocabulary), "")
             passage = passage_of(said, vocabulary)
-            _note_sounds(passage, sounds)
-            words = "\t".join(each.replace("\t", " ") for each in passage.pieces())
+            words = "\t".join(each.replace("\t", " ") for each in glossary.pieces(passage))
             lines.append([unit.start, unit.end, words, passage.heard])
         topics |= {event["topic"]: None} if event.get("topic") else {}
         shown = {name: event[name] for name in _SHOWN if name in event}
@@ -95,29 +90,6 @@ def _data(results: Results, offsets: dict[str, float], vocabulary: Vocabulary) -
         "scores": scores,
         "gaps": [{"start": g.start, "end": g.end, "reason": g.reason} for g in results.gaps()],
         "stories": stories,
-        "alike": _alike(sounds, vocabulary),
+        "alike": glossary.alike(),
+        "forms": glossary.forms(),
     }
-
-
-def _note_sounds(passage: Passage, sounds: dict[str, set[str]]) -> None:
-    for first in range(len(passage.words)):
-        spelling = reading = ""
-        for word in passage.words[first : first + _LONGEST_SOUND]:
-            if word.kind == Kind.FUNCTION or not word.reading:
-                break
-            spelling, reading = spelling + word.spelling, reading + word.reading
-            sounds[reading].add(spelling)
-
-
-def _alike(
-    sounds: dict[str, set[str]], vocabulary: Vocabulary
-) -> list[tuple[list[str], list[str]]]:
-    """A page has no dictionary. For each sound in it: what may be typed, and what is there."""
-    language, known = vocabulary.model.language, defaultdict[str, set[str]](set)
-    for spelling, word in zip(language.spellings, language.entry_word.tolist(), strict=True):
-        known[language.readings[word]].add(spelling)
-    there = defaultdict[str, set[str]](set)
-    for reading, spellings in sounds.items():
-        there[fold(reading)] |= spellings
-        known[fold(reading)] |= {to_kana(reading), *spellings}
-    return [(sorted(known[reading]), sorted(spellings)) for reading, spellings in there.items()]

@@ -9,6 +9,7 @@ from pydantic import Field
 from radioseg_stream.events import KINDS, UnitEvent
 from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.settings import Flag, Settings, Validated
+from radioseg_stream.store.corrections import corrected
 from radioseg_stream.store.mentions import Hit, hits_of
 from radioseg_stream.store.narrowing import Kinds
 from radioseg_stream.store.pieces import Piece
@@ -48,6 +49,9 @@ class Selection:
             refuse_unknown(self.choice.topics, list(stored) or self.vocabulary.topics)
 
     def apply(self, results: Results) -> None:
+        if self._settings.words or self._settings.model:
+            read = results.read
+            results.read = lambda: (corrected(each, self.vocabulary.listed) for each in read())
         if self.choice:
             judged = ((piece.event.id, self._hits(piece)) for piece in results.pieces())
             results.chosen = {id: hits for id, hits in judged if hits is not None}

@@ -3,8 +3,13 @@
 import html
 import math
 import re
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import accumulate
+
+import budoux
 
 from radioseg_stream.events import GapEvent, UnitEvent
 from radioseg_stream.outputs.chapters import WEBVTT_HEAD, stamp
@@ -16,11 +21,12 @@ from radioseg_stream.store.pieces import Piece
 Spell = Callable[[UnitEvent], str]
 
 _LINE = 20  # characters; a cue has one or two lines
-# As much as fits: to the end, or a mark, or the end of a phrase, or anywhere.
-_ROW = re.compile(
-    rf".{{1,{_LINE}}}$|.{{7,{_LINE - 1}}}[、。!?]|.{{7,{_LINE - 1}}}[ぁ-ゖ](?![ぁ-ゖ、。])"
-    rf"|.{{1,{_LINE}}}(?![、。])|."
+_SHORTEST = 7  # characters, of a line that ends early for the sake of a better break
+# What no line break may divide: a Latin word or a number; and marks from what they belong to.
+_UNBROKEN = re.compile(
+    rf"[「『(]?(?:[!-'*-~]{{1,{_LINE}}}|.)[ー〜々ぁぃぅぇぉっゃゅょァィゥェォッャュョ、。!?」』)・…]{{0,4}}\s*"
 )
+_phrases = cache(budoux.load_default_japanese_parser)
 _NOT_MARKUP = str.maketrans("<>{}\\", "＜＞｛｝＼")  # SRT has no escapes
 
 
@@ -63,9 +69,29 @@ def as_subtitles(pieces: Iterable[Piece], spell: Spell, webvtt: bool) -> Iterato
 
 
 def _cues(unit: UnitEvent, spell: Spell) -> Iterator[tuple[float, float, str]]:
-    rows = [row for row in _ROW.findall(one_line(spell(unit)).strip()) if row.strip()]
+    rows = list(_rows(one_line(spell(unit)).strip()))
     pace, start = (unit.end - unit.start) / max(1, sum(map(len, rows))), unit.start
     for at in range(0, len(rows), 2):
         end = start + pace * sum(map(len, rows[at : at + 2]))
         yield start, end, "\n".join(rows[at : at + 2])
         start = end
+
+
+def _rows(text: str) -> Iterator[str]:
+    """As much as fits: to the end, or a mark, or the end of a phrase, or wherever it may break."""
+    phrases = {*accumulate(map(len, _phrases().parse(text)))}
+    breaks, done = [each.end() for each in _UNBROKEN.finditer(text)], 0
+
+    def worth(at: int) -> tuple[bool, bool, bool, int]:
+        is_long, last = at - done >= _SHORTEST, text[at - 1]
+        return (
+            at == len(text),
+            is_long and last in "、。!?",
+            is_long and (at in phrases or last == " "),
+            at,
+        )
+
+    while later := breaks[bisect_right(breaks, done) :][:_LINE]:
+        at = max((at for at in later if at - done <= _LINE), key=worth, default=later[0])
+        yield text[done:at].strip()
+        done = at

@@ -4,11 +4,12 @@ import base64
 import json
 import os
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Generic, Self, TypedDict, TypeVar, Unpack
 
@@ -16,9 +17,12 @@ from pydantic import TypeAdapter
 
 from radioseg_stream.errors import NotFoundError, RadiosegError
 from radioseg_stream.events import AlertEvent, GapEvent, Kind, PieceEvent, UnitEvent
-from radioseg_stream.japanese.query import Query, parse_query
+from radioseg_stream.japanese.matching import Term
+from radioseg_stream.japanese.morae import near_sounds
+from radioseg_stream.japanese.query import Keyword, Query, parse_query
 from radioseg_stream.plumbing.files import default_journal
 from radioseg_stream.store.catalogue import Catalogue, Held
+from radioseg_stream.store.corrections import daemons_words
 from radioseg_stream.store.index import Scope
 from radioseg_stream.store.library import Library
 from radioseg_stream.store.mentions import Hit
@@ -30,6 +34,9 @@ AnyPath = str | os.PathLike[str]
 Position = tuple[float, str, float, int]  # an air time, input and start; and how many it has given
 
 _TELL_EVERY = 2000  # entries
+FEW = 3  # hits, under which what sounds nearly the same is offered
+_NEAR_WORDS, _NEAR_PIECES = 5, 50  # that are looked at for that
+_LEAST_NEAR = 4  # morae; a shorter word is near too many others
 
 
 class Filters(TypedDict, total=False):
@@ -74,11 +81,11 @@ class Archive:
         tell: Callable[[str], None] = partial(warnings.warn, stacklevel=4),  # noqa: B008
         _loaded: tuple[Vocabulary, Vocabulary] | None = None,  # the built-in one, and the user's
     ) -> None:
+        paths = dict.fromkeys(map(Path, sources or [default_journal()]))
         if _loaded is None:
-            built_in = load_vocabulary(None, None)
+            built_in, words = load_vocabulary(None, None), words or daemons_words(paths, tell)
             own = [Path(path) if path else None for path in (model, words)]
             _loaded = built_in, load_vocabulary(*own) if any(own) else built_in
-        paths = dict.fromkeys(map(Path, sources or [default_journal()]))
         libraries = [Library(path, _loaded[0], self._count) for path in paths]
         self.catalogue = Catalogue(libraries, _loaded[1])
         self.tell, self._added = tell, 0
@@ -99,6 +106,18 @@ class Archive:
         asked, scope = self.query(query), self.scope(**only)
         return self._listing(scope, after, lambda h: self.catalogue.hits(h, asked, scope), asked)
 
+    def near(self, query: str, **only: Unpack[Filters]) -> list[str]:
+        """Words of recognised speech that sound nearly like one of the query's, commonest first."""
+        scope, found = self.scope(**only), Counter[str]()
+        for word in self.query(query).wanted[:_NEAR_WORDS]:
+            if len(sound := word.terms[0].reading) >= _LEAST_NEAR:
+                terms = tuple(Term("", "", each) for each in near_sounds(sound))
+                near = Query("", Keyword("", terms))
+                for held in islice(self.catalogue.entries(scope, near), _NEAR_PIECES):
+                    hits = self.catalogue.hits(held, near, scope)
+                    found.update({hit.sentence[a:b] for hit in hits for a, b, _ in hit.marks})
+        return [spelling for spelling, _ in found.most_common(_NEAR_WORDS)]
+
     def similar(self, text: str, *, limit: int = 20, **only: Unpack[Filters]) -> list[PieceEvent]:
         """The stories and segments that are nearest in subject, whatever their words."""
         self.notes(scope := self.scope(**only))
@@ -111,8 +130,7 @@ class Archive:
         """Stories and segments. They come faster without their `text`."""
 
         def told(held: Held) -> list[PieceEvent]:
-            assert isinstance(held.entry.event, PieceEvent)
-            return [self.catalogue.piece(held).whole if text else held.entry.event]
+            return [self.catalogue.piece(held).whole if text else self.catalogue.event(held)]
 
         return self._listing(self.scope(**only), after, told)
 

@@ -22,7 +22,7 @@ def back_up(journal: Path, folder: Path) -> int:
     target = folder / journal.name
     with closing(EventTable.of_journal(journal)) as table:
         _refuse_other(target, table)
-        folders, stream = beside.audio(journal, table.audio_folders()), table.origin
+        folders, stream = beside.audio(journal, table.places("audio")), table.origin
     private.make_folder(folder)
     try:
         with atomic_path(target, overwrite=True) as scratch:
@@ -31,7 +31,7 @@ def back_up(journal: Path, folder: Path) -> int:
                 db.execute("VACUUM INTO ?", (str(scratch),))
             with closing(tables.connect(scratch)) as copy, copy:
                 copy.execute("UPDATE journal SET last_seq = last_seq + ?", (_LEAP,))
-                tables.note_audio_folders(copy, [], afresh=True)
+                tables.note_places(copy, "audio", [])
     except sqlite3.Error as error:
         raise RadiosegError(f"cannot copy {journal} to {folder}: {error}") from error
     return sum(_copy_audio(f, beside.clips(target), stream) for f in folders if f.is_dir())

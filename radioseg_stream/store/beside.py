@@ -19,11 +19,11 @@ def clips(journal: Path) -> Path:
     return Path(f"{journal}.clips")
 
 
-def ways_to(folder: Path, journal: Path) -> list[str]:
+def ways_to(path: Path, journal: Path) -> list[str]:
     """One holds if they are moved together, and one if the journal is moved alone."""
     with suppress(ValueError):  # they are on different drives
-        return [os.path.relpath(folder, journal.resolve().parent), str(folder)]
-    return [str(folder)]
+        return [os.path.relpath(path, journal.resolve().parent), str(path)]
+    return [str(path)]
 
 
 def audio(journal: Path, ways: Iterable[str]) -> list[Path]:

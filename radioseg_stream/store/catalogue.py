@@ -9,8 +9,10 @@ from itertools import groupby
 from typing import Literal, NamedTuple, TypeVar
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.events import PieceEvent
 from radioseg_stream.japanese.query import LONGEST, Query
 from radioseg_stream.plumbing.times import moment_of
+from radioseg_stream.store.corrections import corrected, widened
 from radioseg_stream.store.index import Entry, Facet, Index, Key, Scope
 from radioseg_stream.store.library import Library
 from radioseg_stream.store.mentions import Hit, hits_of
@@ -54,7 +56,7 @@ class Catalogue:
         self, scope: Scope, query: Query | None = None, before: Key | None = None
     ) -> Iterator[Held]:
         """The latest first, and each once. With a query, they are only candidates."""
-        size = _FIRST_PAGE
+        size, query = _FIRST_PAGE, query and widened(query, self.vocabulary.listed)
         while True:
             pages = self._ask(lambda index: index.page(scope, query, before, size))  # noqa: B023
             held = ([Held(library, entry) for entry in page] for library, page in pages)
@@ -103,7 +105,14 @@ class Catalogue:
 
     def piece(self, held: Held) -> Piece:
         with self.lock:
-            return held.library.piece(held.entry)
+            return corrected(held.library.piece(held.entry), self.vocabulary.listed)
+
+    def event(self, held: Held) -> PieceEvent:
+        """A piece's, without its text. Its units are read only if they must be."""
+        event = held.entry.event
+        assert isinstance(event, PieceEvent)
+        piece = Piece(event, held.entry.place, lambda: self.piece(held).units)
+        return corrected(piece, self.vocabulary.listed).event
 
     def names(self, facet: Facet) -> list[str]:
         return sorted({n for _, names in self._ask(lambda i: i.names(facet)) for n in names})

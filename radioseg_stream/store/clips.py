@@ -81,7 +81,7 @@ def save_range(catalogue: Catalogue, asked: Range, out: Path, overwrite: bool) -
         raise _not_kept(asked)
     if is_dated and not found:
         with catalogue.lock:
-            folders = beside.audio(library.path, library.table().audio_folders())
+            folders = beside.audio(library.path, library.table().places("audio"))
         return save_from_folders(folders, asked, out, overwrite)
     zero = _zero(min(found, key=lambda each: _distance(each, first))) if is_dated else 0.0
     tape = catalogue.tape(library, asked.station, first - zero, last - zero)

@@ -102,9 +102,8 @@ class EventTable:
         )
         return first, last
 
-    def audio_folders(self) -> list[str]:
-        """Where a daemon has said that it keeps its recordings."""
-        return self._read(tables.audio_folders)
+    def places(self, of: tables.Kept) -> list[str]:
+        return self._read(lambda db: tables.places(db, of))
 
     def latest(self, name: str, kind: type[E], count: int, after: int = 0) -> list[E]:
         """Newest first."""

@@ -29,7 +29,7 @@ Sifter = Callable[[bytes], list[int] | None]
 
 class Filing(NamedTuple):
     tokens: str
-    said: bytes  # for each unit a line of its plain text and its morae, compressed
+    said: bytes  # for each unit a line of its forms, compressed
     subject: bytes
 
 
@@ -66,7 +66,7 @@ def _of_unit(
     keys = {key for passage in passages for key in passage.keys()}  # noqa: SIM118
     runs = (morae[at : at + size] for at in range(len(morae)) for size in range(1, _RUN + 1))
     keys.update(f"*{fold(run)}" for run in runs)
-    line = "\t".join(each for passage in passages for each in (passage.plain, passage.morae))
+    line = "\t".join(passage.forms for passage in passages)
     return _OfUnit(frozenset(map(_token, keys)), line, evidence_of(own, vocabulary))
 
 

@@ -35,9 +35,11 @@ class Journal:
     written once it has room. A file that is damaged or deleted is made again from what can be read.
     """
 
-    def __init__(self, path: Path | None, audio: Path | None = None) -> None:
+    def __init__(
+        self, path: Path | None, audio: Path | None = None, words: Path | None = None
+    ) -> None:
         self.error: str | None = None
-        self._audio = audio and audio.resolve()
+        self._audio, self.words = audio, words
         self._unwritten: deque[tables.Row] = deque(maxlen=_MAX_UNWRITTEN)
         self._closed: dict[str, int] = {}  # by type and station: the last event that closed one
         self._counted_to = time.monotonic()
@@ -126,7 +128,7 @@ class Journal:
         now = time.monotonic()
         try:
             ran = now - self._counted_to
-            self._mended(lambda db: self._file.extend(self._audio))
+            self._mended(lambda db: self._file.extend(self._audio, self.words))
             more = self._mended(
                 lambda db: retention.expire(db, ran, seconds, self._first_seq, self.last_seq)
             )

@@ -43,12 +43,17 @@ class JournalFile:
             self.rebuild(stream, last_seq)
         return stream, last_seq
 
-    def extend(self, audio: Path | None) -> None:
-        """Add the tables that it lacks, and say where its audio is."""
-        self.db.executescript(f"{tables.EVENTS} {retention.TABLE}; {messages.TABLE}")
-        if audio and self._path:
-            with self.db:
-                tables.note_audio_folders(self.db, beside.ways_to(audio, self._path))
+    def extend(self, audio: Path | None, words: Path | None) -> None:
+        """Add the tables that it lacks. Say where its audio is or has been, and its word list."""
+        db = self.db
+        db.executescript(f"{tables.EVENTS} {retention.TABLE}; {messages.TABLE}")
+        now, listed = (
+            beside.ways_to(path.resolve(), self._path) if path and self._path else []
+            for path in (audio, words)
+        )
+        with db:
+            tables.note_places(db, "audio", tables.places(db, "audio") + now)
+            tables.note_places(db, "words", listed)
 
     def is_in_place(self) -> bool:
         return self._inodes() == self._opened

@@ -100,7 +100,7 @@ class Library:
             return tape_of([], station, "", *events)
         table = self.table()
         return tape_of(
-            beside.audio(self.path, table.audio_folders()), station, table.origin, *events
+            beside.audio(self.path, table.places("audio")), station, table.origin, *events
         )
 
     def _mended(self, work: Callable[[], T], update: bool = False) -> T:

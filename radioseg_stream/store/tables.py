@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import Event, NotAnEventError, from_json
@@ -27,8 +27,8 @@ _LAST = (1 << 63) - 1
 _ONE_ROW = "SELECT *, json_valid(json) FROM events WHERE seq = ?"
 _PAGE = 500  # rows
 _PATIENT_FAILURES = 5000  # in a row, after which the search for a readable row takes longer steps
-_AUDIO = "CREATE TABLE IF NOT EXISTS audio (folder TEXT PRIMARY KEY)"
 
+Kept = Literal["audio", "words"]  # what a daemon keeps elsewhere
 Row = tuple[int, float, str, str, str]
 
 
@@ -137,15 +137,16 @@ def sent_at(event: Event) -> float:
     return moment.timestamp() if moment else time.time()
 
 
-def audio_folders(db: sqlite3.Connection) -> list[str]:
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'audio'").fetchone():
+def places(db: sqlite3.Connection, of: Kept) -> list[str]:
+    """Paths, perhaps from the journal's folder."""
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'places'").fetchone():
         return []
-    return [folder for (folder,) in db.execute("SELECT folder FROM audio")]
+    query = "SELECT path FROM places WHERE what = ? ORDER BY rowid"
+    return [path for (path,) in db.execute(query, (of,))]
 
 
-def note_audio_folders(
-    db: sqlite3.Connection, folders: Iterable[str], afresh: bool = False
-) -> None:
-    db.execute(_AUDIO)
-    db.execute("DELETE FROM audio WHERE ?", (afresh,))
-    db.executemany("INSERT OR IGNORE INTO audio VALUES (?)", ([each] for each in folders))
+def note_places(db: sqlite3.Connection, of: Kept, paths: Iterable[str]) -> None:
+    db.execute("CREATE TABLE IF NOT EXISTS places (what TEXT, path TEXT)")
+    if (paths := list(dict.fromkeys(paths))) != places(db, of):
+        db.execute("DELETE FROM places WHERE what = ?", (of,))
+        db.executemany("INSERT INTO places VALUES (?,?)", ((of, path) for path in paths))

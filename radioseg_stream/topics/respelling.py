@@ -2,93 +2,94 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
-from radioseg_stream.japanese.dictionary import nouns_read, readings_of
+from radioseg_stream.japanese.dictionary import nouns_read, readings_of, short_units
 from radioseg_stream.japanese.morae import fold
-from radioseg_stream.japanese.reading import Kind, Word
+from radioseg_stream.japanese.reading import Kind, Word, replaced
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 _KANJI = re.compile("[一-鿿々ヶ]+")
 _OFFICE = re.compile("総理|首相|大臣|長官|知事|総裁|幹事長|代表|議員|内閣|政権")
-_PARTICLES = frozenset("はがをにへとでもやかの")
+_TITLE = re.compile("さん|氏|君|選手|容疑者|被告|社長|会長|監督|教授")
 _LONGEST = 6  # words
-_SHORTEST_USER_WORD = 3  # morae; anything shorter sounds like too many other words
-_SHORTEST_NOUN, _SHORTEST_PLACE = 4, 3  # morae
+_LEAST_MORAE = {"地名": 3, "普通名詞": 4, "一般": 4}
 _WELL_KNOWN = 3  # uses in the corpus
+_MOST_READINGS = 200  # of one stretch
 
 
-def respelled(text: str, words: Sequence[Word], vocabulary: Vocabulary) -> str:
-    """`words` are those of the text. The longest stretch that can be corrected is."""
-    result, done, first = "", 0, 0
-    while first < len(words):
-        count = 1
-        for count in range(min(_LONGEST, len(words) - first), 0, -1):
-            span, following = words[first : first + count], words[first + count : first + count + 1]
-            if better := _as_the_user_spells(span, vocabulary) or _as_known(
-                span, following, vocabulary
+def respelled(text: str, words: Sequence[Word], vocabulary: Vocabulary, said: str = "") -> str:
+    """`words` are those of the text, and `said` is what came lately before it."""
+    return replaced(text, words, _Evidence(text, words, vocabulary, said).better)
+
+
+class _Evidence:
+    def __init__(self, text: str, words: Sequence[Word], vocabulary: Vocabulary, said: str) -> None:
+        self._text, self._words, self._said = text, words, f"{said} {text}"
+        self._usage, self._listed = vocabulary.usage, vocabulary.listed
+
+    def better(self, first: int) -> tuple[int, str] | None:
+        """The longest stretch that can be corrected is."""
+        words, stop = self._words, first
+        while stop < min(len(words), first + _LONGEST) and self._is_open(words[stop]):
+            stop += 1
+        for end in range(stop, first, -1):
+            span, following = words[first:end], "".join(w.spelling for w in words[end : end + 1])
+            if span[-1].kind == Kind.FUNCTION:
+                continue
+            if (
+                found := self._compound(span, following)
+                if span[1:]
+                else self._name(span[0], following)
             ):
-                break
-        heard = "".join(word.spelling for word in words[first : first + count])
-        if (at := text.find(heard, done)) >= 0 and words[first].kind != Kind.NUMBER:
-            result, done = result + text[done:at] + (better or heard), at + len(heard)
-        first += count
-    return result + text[done:]
-
-
-def _as_the_user_spells(span: Sequence[Word], vocabulary: Vocabulary) -> str | None:
-    if not vocabulary.user_spellings or not all(word.reading for word in span):
+                return len(span), found
         return None
-    heard = "".join(word.spelling for word in span)
-    # Particles at its edge, or in all of it, only happen to add up to the sound.
-    if all(word.kind <= Kind.NUMBER for word in span) or any(
-        w.kind == Kind.FUNCTION and w.spelling in _PARTICLES for w in (span[0], span[-1])
-    ):
-        return None
-    for reading in _readings(span):
-        spellings = vocabulary.user_spellings.get(reading, ())
-        if spellings and len(reading) >= _SHORTEST_USER_WORD:
-            return heard if heard in spellings else spellings[0]
-    return None
 
+    def _is_open(self, word: Word) -> bool:
+        is_kanji = _KANJI.fullmatch(word.spelling) and word.kind != Kind.NUMBER
+        return bool(is_kanji) and word.spelling not in self._listed
 
-def _readings(span: Sequence[Word]) -> list[str]:
-    """Open JTalk's, and then those with one word read in another way."""
-    own = [word.reading for word in span]
-    others = (
-        [*own[:at], other, *own[at + 1 :]]
-        for at, word in enumerate(span)
-        if _KANJI.fullmatch(word.spelling)
-        for other in readings_of(word.spelling)
-    )
-    return [fold("".join(each)) for each in (own, *others)]
-
-
-def _as_known(
-    span: Sequence[Word], following: Sequence[Word], vocabulary: Vocabulary
-) -> str | None:
-    if span[-1].kind <= Kind.NUMBER or not all(
-        _KANJI.fullmatch(word.spelling) and word.kind != Kind.NUMBER for word in span
-    ):
-        return None
-    heard, sound = "".join(w.spelling for w in span), fold("".join(w.reading for w in span))
-    usage = vocabulary.usage
-    if len(span) == 1:
-        # A name that the news has never had, in an office whose holder it has often named.
-        if (
-            not (following and _OFFICE.match(following[0].spelling))
-            or usage.count(heard)
-            or len(heard) < 2
+    def _compound(self, span: Sequence[Word], following: str) -> str | None:
+        """Of words that do not go together, either in the dictionary or in the corpus."""
+        usage, heard = self._usage, "".join(word.spelling for word in span)
+        if readings_of(heard) or all(
+            usage.has_pair(a.spelling, b.spelling) for a, b in pairwise(span)
         ):
             return None
-        people = (e.spelling for e in nouns_read(sound) if e.kind == "人名")
+        if _TITLE.fullmatch(span[-1].spelling) or self._cuts_a_word(heard):
+            return None
+        if found := _nearest(heard, _nouns([fold("".join(word.reading for word in span))])):
+            return found
+        if _TITLE.match(following) or _OFFICE.match(following):
+            return None
+        # Kanji that were chosen for their sound are often read otherwise. That needs the story to agree.
+        each = [{w.reading, *readings_of(w.spelling)} for w in span]
+        sounds = [
+            fold("".join(parts))
+            for parts, _ in zip(product(*each), range(_MOST_READINGS), strict=False)
+        ]
+        backed = [n for n in _nouns(sounds) if n in self._said]
+        is_broken = any(len(w.spelling) == 1 and w.kind != Kind.SUFFIX for w in span)
+        return _nearest(heard, [n for n in backed if len(n) == len(heard)]) if is_broken else None
+
+    def _cuts_a_word(self, heard: str) -> bool:
+        """As Sudachi divides the text: 中関係 is no stretch of 米中関係."""
+        start = self._text.find(heard)
+        edges = (start, start + len(heard))
+        return any(u.start < at < u.end for u in short_units(self._text) for at in edges)
+
+    def _name(self, word: Word, following: str) -> str | None:
+        """One that the news has never had, in an office whose holder it has often named."""
+        heard, usage = word.spelling, self._usage
+        if len(heard) < 2 or not _OFFICE.match(following) or usage.count(heard):
+            return None
+        people = (e.spelling for e in nouns_read(fold(word.reading)) if e.kind == "人名")
         return _nearest(heard, [name for name in people if usage.count(name) >= _WELL_KNOWN])
-    # Words that do not go together, either in the dictionary or in the corpus.
-    if readings_of(heard) or all(usage.has_pair(a.spelling, b.spelling) for a, b in pairwise(span)):
-        return None
-    least = {"地名": _SHORTEST_PLACE, "普通名詞": _SHORTEST_NOUN, "一般": _SHORTEST_NOUN}
-    nouns = {e.spelling for e in nouns_read(sound) if len(sound) >= least.get(e.kind, 99)}
-    return _nearest(heard, list(nouns))
+
+
+def _nouns(sounds: list[str]) -> list[str]:
+    found = (e for s in sounds for e in nouns_read(s) if len(s) >= _LEAST_MORAE.get(e.kind, 99))
+    return list({entry.spelling for entry in found})
 
 
 def _nearest(heard: str, candidates: list[str]) -> str | None:

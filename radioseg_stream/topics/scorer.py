@@ -28,6 +28,7 @@ _MORAE, _MASS = range(TALLY_SUMS)
 _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
 _LEAD = 1.75  # the weight of a lead's gist, beside that of its whole story
 _SHARPNESS = 2.0  # turns strengths into chances that are about calibrated
+_LATELY = 600  # characters, or about two minutes
 _LONG_PAUSE = 3.0  # seconds, after which a sentence does not go on
 _LONGEST_SENTENCE = 160  # morae; by then its end has been misheard
 _WESTERN_MARK = re.compile(r"(?<!\d)[，．]|[，．](?!\d)")
@@ -55,6 +56,7 @@ class ScoredUnit:
     closes: tuple[float, float]  # the log odds of each that the sentence is its story's last
     ends_sentence: bool
     pause: float | None  # before it, in seconds, if that is known to have been silent
+    lately: str  # the recognised text up to its end, as evidence of spellings
 
     @property
     def unknown_cost(self) -> float:
@@ -72,11 +74,15 @@ def score(
     unit: Unit, vocabulary: Vocabulary, pause: float | None = None, last: ScoredUnit | None = None
 ) -> ScoredUnit:
     """`last` is the unit before it, whose sentence it may go on with."""
+    lately = last.lately if last else ""
+    if unit.text and unit.recogniser:
+        unit = replace(unit, text=vocabulary.listed.respelled(unit.text))
     written = vocabulary.reader.read(unit.text) if unit.text else []
     if unit.text and unit.recogniser:
         heard = clean(unit.text)
-        if (better := respelled(heard, written, vocabulary)) != heard:
+        if (better := respelled(heard, written, vocabulary, lately)) != heard:
             unit, written = replace(unit, text=better), vocabulary.reader.read(better)
+        lately = (lately + better)[-_LATELY:]
     morae = spoken.from_phonemes(unit.phonemes) or "".join([word.reading for word in written])
     folded = spoken.fold(morae)
     spans = vocabulary.lexicon.decode(morae)
@@ -103,7 +109,7 @@ def score(
         by_sound, also = sense.roles(folded, ends) if sound else (roles, closes)
     words = (morae, folded, written, spans, known, content, tally, meaning)
     return ScoredUnit(
-        unit, *words, sentence, sound + folded, roles, by_sound, (closes, also), ends, pause
+        unit, *words, sentence, sound + folded, roles, by_sound, (closes, also), ends, pause, lately
     )
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.word_lists import read_words
+from radioseg_stream.japanese.listed import Listed
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, Reader, UserWord
 from radioseg_stream.topic_names import is_among
@@ -125,12 +126,8 @@ class Vocabulary:
         return Usage(self.model.language)
 
     @cached_property
-    def user_spellings(self) -> dict[str, list[str]]:
-        """By folded reading."""
-        spellings: dict[str, list[str]] = {}
-        for word in self.reader.words:
-            spellings.setdefault(fold(word.reading), []).append(word.spelling)
-        return spellings
+    def listed(self) -> Listed:
+        return Listed(self.reader)
 
     @cached_property
     def speller(self) -> Speller:

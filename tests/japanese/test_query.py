@@ -6,36 +6,26 @@ from radioseg_stream import RadiosegError
 from radioseg_stream.japanese.matching import Passage
 from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.japanese.reading import Reader, clean
+from tests.support import QUERY_CASES, radioseg
 
 READER = Reader([])
 
 
-def holds(query, text):
-    passage = Passage(clean(text), READER.read(text), False)
-    return parse_query(query, READER).holds(lambda keyword: bool(keyword.find(passage)))
-
-
-@pytest.mark.parametrize(
-    ("query", "text", "found"),
-    [
-        ("震度7", "震度七の揺れ", True),
-        ("震度七", "震度７の揺れ", True),
-        ("台風10号", "台風十号が近づく", True),
-        ("23区", "東京23区で", True),
-        ("7時", "午後17時に", False),
-        ("震度5", "震度1の揺れで、気温は15度", False),
-        ("新幹線", "東北新幹線は", True),
-        ("京都", "東京都は", False),
-        ("高橋", "髙橋さん", True),
-        ("髙橋", "高橋さん", True),
-        ("吉田", "𠮷田さん", True),
-        ("ｎｈｋ", "NHKの調べ", True),
-        ("地震 NOT 訓練", "地震の訓練", False),
-        ("台風、大雪", "大雪です", True),
-    ],
-)
+@pytest.mark.parametrize(("query", "text", "found"), QUERY_CASES)
 def test_words_match_as_people_type_them(query, text, found):
-    assert holds(query, text) == found
+    passage, asked = Passage(clean(text), READER.read(text), False), parse_query(query, READER)
+    assert asked.holds(lambda keyword: bool(keyword.find(passage))) == found
+    for term in (term for word in asked.keywords for term in word.terms if passage.find(term)):
+        assert term.keys() & passage.keys() and any(s in passage.forms for s in term.signs())
+
+
+def test_a_query_is_explained_and_tried():
+    tried = ("--try", "日本銀行が見つけた。", "--try", "強い自身なあり", "--try", "地震の訓練")
+    shown = radioseg("query", '(日銀OR地震OR沈む) NOT "訓練"', *tried, status=1).stdout
+    for part in ("any of:", "also: 日本銀行", "沈み", "heard as: ジシン", "in that spelling only"):
+        assert part in shown
+    verdicts = [line.partition(":")[0] for line in shown.splitlines()[-3:]]
+    assert verdicts == ["by spelling", "by sound", "no match"]
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,19 @@
 import csv
 import json
+import re
 import shutil
 from dataclasses import replace
 
 import av
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
 from radioseg_stream import RadiosegError, StoryEvent, to_json
 from radioseg_stream.outputs.terminal import StationBoard
+from radioseg_stream.outputs.transcripts import _rows
 from radioseg_stream.plumbing.files import atomic_path
 from tests.support import BANK, QUAKE, as_line, radioseg, refusal, segment, units_of
 
@@ -106,3 +110,28 @@ def test_the_live_view_aligns_japanese(engine):
     console.print(board.render(()))
     rows = [row for row in console.export_text().splitlines() if "[red]" in row]
     assert len(rows) == 2 and len({cell_len(row.partition("WEA")[0]) for row in rows}) == 1
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "Open Source ",
+                "Ver.2.5の",
+                "やっぱりねー",
+                "チョコレート",
+                "、",
+                "「ちょっと」",
+                "雨",
+            ]
+        ),
+        min_size=1,
+        max_size=25,
+    )
+)
+def test_a_subtitle_breaks_in_no_latin_word_and_before_no_small_kana(parts):
+    text = re.sub("、+", "、", "今" + "".join(parts)).strip()
+    rows = list(_rows(text))
+    assert "".join(rows).replace(" ", "") == text.replace(" ", "") and max(map(len, rows)) <= 20
+    assert not any(row[0] in "ーっょョ、」" or row[-1] == "「" for row in rows)
+    assert re.findall("[!-~]+", "\n".join(rows)) == re.findall("[!-~]+", text)

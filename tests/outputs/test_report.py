@@ -15,6 +15,7 @@ from tests.support import (
     ATTACK,
     BANK,
     QUAKE,
+    QUERY_CASES,
     STORIES,
     encode,
     only,
@@ -77,6 +78,15 @@ def test_it_finds_what_mentions_would(visit, engine, tmp_path):
         page.fill("#search", query)
         assert page.locator("article:visible").count() == count, query
     assert page.locator(".play, button.line").count() == 0
+
+
+def test_it_matches_words_as_the_commands_do(visit, engine, tmp_path):
+    units = units_of([text for _, text, _ in QUERY_CASES], pause=20)
+    page, wrong = visit(write(tmp_path / "r.html", engine, segment(engine, units))), []
+    for number, (query, text, found) in enumerate(QUERY_CASES):
+        page.fill("#search", query)
+        wrong += [(query, text)] * (page.locator("article").nth(number).is_visible() != found)
+    assert wrong == [] and page.locator("article").count() == len(QUERY_CASES)
 
 
 def test_hours_of_stories_stay_usable_with_their_audio_beside_them(visit, engine, tmp_path):

@@ -1,9 +1,13 @@
-// The query language, for a page that has no server. Words' edges and sounds come with its data.
-const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/[\s・=]/g, "")
+// The query language, for a page that has no server. Words' edges, forms and sounds come with its data.
+const DIGITS = "〇一二三四五六七八九", TENS = { 十: 10, 百: 100, 千: 1000 };
+const inDigits = (number) => (/[十百千]/.test(number)
+  ? [...number.matchAll(/(\d?)([十百千])|(\d)/g)].reduce((sum, [, times, ten, unit]) => sum + (ten ? (times || 1) * TENS[ten] : Number(unit)), 0) : number);
+const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/[\s・=]|(?<=[a-z])[-‐−](?=[a-z\d])|(?<=\d),(?=\d{3})/g, "")
   .replace(/[ぁ-ゖ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) + 0x60))
-  .replace(/[〇一二三四五六七八九]/g, (digit) => "〇一二三四五六七八九".indexOf(digit))
-  .replace(/[髙﨑ヶ]/g, (form) => "高崎ケ"["髙﨑ヶ".indexOf(form)]);
-let soundsLike; // by what may be typed: the spellings in the page that sound the same
+  .replace(/[〇一二三四五六七八九十百千]+/g, (number) => inDigits(number.replace(/[^十百千]/g, (digit) => DIGITS.indexOf(digit))))
+  .replace(/[髙﨑ヶ𠮷]/gu, (form) => [..."高崎ケ吉"][[..."髙﨑ヶ𠮷"].indexOf(form)]);
+const LONGEST_RUN = 4; // pieces that may have other forms together
+let soundsLike, formsOf; // what may be typed → spellings here of that sound; a spelling here → what may be typed
 
 function wordOf(text, exact) {
   if (!soundsLike) {
@@ -11,14 +15,18 @@ function wordOf(text, exact) {
     for (const [typed, there] of DATA.alike) {
       for (const key of typed.map(plain)) soundsLike.set(key, [...(soundsLike.get(key) ?? []), ...there]);
     }
+    formsOf = new Map(DATA.forms.map(([there, ...typed]) => [there, typed.map(plain)]));
   }
   const spelling = plain(text), alike = exact ? [] : soundsLike.get(spelling) ?? [];
-  return { spelling, alike: [...new Set(alike.map(plain))], isSound: /^[ぁ-ゖー]+$/.test(text) };
+  const bare = plain(text.replace(/(?<=[一-鿿].*)(まし[たて]|ます|た|て)$/, ""));
+  return { spellings: [...new Set(exact ? [spelling] : [spelling, bare])], exact, alike: [...new Set(alike.map(plain))], isSound: /^[ぁ-ゖー]+$/.test(text) };
 }
 
 // Gives the words to mark, and a test that is told which words a story has. Throws if incomplete.
 function parseQuery(text) {
-  const tokens = text.normalize("NFKC").match(/["“”「][^"“”「」]*["“”」]|[(),、]|(?:[^\s(),、"“”「」]|(?<=\d),(?=\d{3}(?!\d)))+/g) ?? [];
+  const unspaced = /(["“”「][^"“”「」]*["“”」])|(?<![a-z])(AND|OR|NOT)(?![a-z])(?:(?=[^!-~])|(?<=[^!-~](?:AND|OR|NOT)))/gi;
+  const tokens = text.normalize("NFKC").replace(unspaced, (_, quoted, operator) => quoted ?? ` ${operator} `)
+    .match(/["“”「][^"“”「」]*["“”」]|[(),、]|(?:[^\s(),、"“”「」]|(?<=\d),(?=\d{3}(?!\d)))+/g) ?? [];
   const wanted = [], next = () => (tokens[0] ?? "").toUpperCase().replace(/^[,、|]$/, "OR").replace(/^&$/, "AND");
   function either(good) {
     const parts = [all(good)];
@@ -42,7 +50,7 @@ function parseQuery(text) {
       return kind === "NOT" ? (has) => !inner(has) : inner;
     }
     const exact = /^["“”「]/.test(token), word = wordOf(exact ? token.slice(1, -1) : token, exact);
-    if (!word.spelling) throw new SyntaxError();
+    if (!word.spellings[0]) throw new SyntaxError();
     if (good) wanted.push(word);
     return (has) => has(word);
   }
@@ -53,18 +61,28 @@ function parseQuery(text) {
 
 // How each piece of a line matches the words, or null if none does.
 function matchesIn(line, words) {
-  line.plain ??= line.pieces.map(plain);
-  line.whole ??= line.plain.join("");
+  const { pieces } = line;
+  // From each piece: what may be typed for a run of them, where that run stops, and whether it is spelled so.
+  line.ways ??= pieces.map((_, first) => pieces.slice(first, first + LONGEST_RUN).flatMap((__, more) => {
+    const run = pieces.slice(first, first + more + 1).join(""), stop = first + more + 1;
+    return [[plain(run), stop, true], ...(formsOf.get(run) ?? []).map((form) => [form, stop, false])];
+  }));
+  const stopOf = (rest, at, exact, isFirst) => {
+    for (const [form, stop, isOwn] of line.ways[at] ?? []) {
+      if ((isOwn || !exact) && (form || !isFirst) && rest.startsWith(form)) {
+        const last = form === rest ? stop : stopOf(rest.slice(form.length), stop, exact, false);
+        if (last) return last;
+      }
+    }
+    return 0;
+  };
   let matches = null;
   for (const word of words) {
     const sounds = line.heard || word.isSound ? word.alike : [];
-    for (const [term, match] of [...sounds.map((each) => [each, "sound"]), [word.spelling, "spelling"]]) {
-      if (!line.whole.includes(term)) continue;
-      let at = 0, until = 0;
-      line.plain.forEach((piece, number) => {
-        if (line.whole.startsWith(term, at)) until = at + term.length;
-        if (at < until) (matches ??= [])[number] = match;
-        at += piece.length;
+    for (const [term, match] of [...sounds.map((each) => [each, "sound"]), ...word.spellings.map((each) => [each, "spelling"])]) {
+      pieces.forEach((_, first) => {
+        const stop = stopOf(term, first, word.exact || match === "sound", true);
+        if (stop) (matches ??= Array(pieces.length).fill(null)).fill(match, first, stop);
       });
     }
   }

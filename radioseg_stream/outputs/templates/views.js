@@ -155,6 +155,8 @@ const VIEWS = {
       const stories = (player.stories = storiesOf(page));
       for (const story of stories) storyCard(story, linksOf(story, { q: !values.subject && values.q })).append(...transcript(story));
       return [page.notes.map((note) => make("p.soft", {}, note)),
+        page.near.length > 0 && make("div.row.near", {}, say("Nearly the same sound:"),
+          page.near.map((word) => make("a", { href: address(["search"], { ...values, q: `"${word}"` }), lang: "ja" }, word))),
         stories.length ? stories.map((story) => story.card) : make("p.soft", {}, say("Nothing found")),
         page.next && make("a.button", { href: address(["search"], { ...values, after: page.next }) }, say("More"))];
     }, faultOf);

@@ -4,7 +4,7 @@ const JAPANESE = {
   "Politics": "政治", "Economy": "経済", "World": "国際", "Sport": "スポーツ", "Accidents and crime": "事件・事故",
   "Weather and disasters": "気象・災害", "Society": "社会", "Science and culture": "科学・文化", "No topic": "分野なし",
   "Talk": "トーク", "Advert": "CM", "Music": "音楽", "Announcements": "案内", "News": "ニュース", "Kind": "種類", "All kinds": "すべての種類",
-  "Not heard:": "欠落:", "resting": "番組表の時間外", "Nothing found": "見つかりません",
+  "Nearly the same sound:": "音の近い語:", "Not heard:": "欠落:", "resting": "番組表の時間外", "Nothing found": "見つかりません",
   "Now": "放送中", "Day": "一日", "Search": "検索", "Digest": "まとめ", "Thread": "経過", "Alerts": "通知",
   "Light or dark": "明暗の切り替え", "Transcript": "書き起こし", "Play": "再生", "Save the clip": "音声を保存",
   "Save the text": "テキストを保存", "Why this topic": "この分野の根拠", "New": "新しい内容",

@@ -1,0 +1,74 @@
+"""Spells a user's own words as they are listed, wherever a recogniser wrote their sound."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+
+from radioseg_stream.japanese.dictionary import nouns_read, readings_of
+from radioseg_stream.japanese.morae import fold
+from radioseg_stream.japanese.reading import Kind, Reader, Word, clean, replaced
+
+_PARTICLES = frozenset("はがをにへとでもやかの")
+_SHORTEST = 3  # morae; anything shorter sounds like too many other words
+_SURE = 6  # morae that do not add up by chance, even with a particle at their edge
+
+
+class Listed:
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self._spellings = reader, defaultdict[str, list[str]](list)
+        for word in reader.words:
+            self._spellings[fold(word.reading)].append(word.spelling)
+        self._beginnings = {r[:end] for r in self._spellings for end in range(1, len(r) + 1)}
+        self._readings = {word.spelling: fold(word.reading) for word in reader.words}
+        self.respelled = lru_cache(maxsize=1 << 14)(self._respelled)
+
+    def __contains__(self, spelling: str) -> bool:
+        return spelling in self._readings
+
+    def __bool__(self) -> bool:
+        return bool(self._readings)
+
+    def misreadings(self, spelling: str) -> set[str]:
+        """How it may be read once it is misspelled, as when 蓮 was written for レン."""
+        if (own := self._readings.get(spelling)) is None:
+            return set()
+        return {own} | {
+            fold(own[:start] + other + own[end:])
+            for start, end in combinations(range(len(own) + 1), 2)
+            for noun in nouns_read(own[start:end])
+            for other in readings_of(noun.spelling)
+        }
+
+    def _respelled(self, text: str) -> str:
+        if not self:
+            return text
+        words = self._reader.read(text)
+        better = replaced(
+            clean(text), words, lambda first: max(self._from(words, first), default=None)
+        )
+        return text if better == clean(text) else better
+
+    def _from(self, words: Sequence[Word], first: int) -> Iterator[tuple[int, str]]:
+        """The number of words, and their spelling. One of them may be read in another way."""
+        sounds = {"": False}
+        for stop in range(first + 1, len(words) + 1):
+            word, span = words[stop - 1], words[first:stop]
+            others = readings_of(word.spelling) if word.kind != Kind.FUNCTION else ()
+            longer = {fold(s + r): True for s, used in sounds.items() if not used for r in others}
+            longer |= {fold(s + word.reading): used for s, used in sounds.items()}
+            sounds = {sound: used for sound, used in longer.items() if sound in self._beginnings}
+            if not (sounds and word.reading):
+                return
+            heard = "".join(each.spelling for each in span)
+            for sound in filter(self._spellings.__contains__, sounds):
+                if heard in self:
+                    yield len(span), heard
+                elif not _is_by_chance(span, sound):
+                    yield len(span), self._spellings[sound][0]
+
+
+def _is_by_chance(span: Sequence[Word], sound: str) -> bool:
+    at_edge = any(w.kind == Kind.FUNCTION and w.spelling in _PARTICLES for w in (span[0], span[-1]))
+    is_grammar = all(word.kind <= Kind.NUMBER for word in span)
+    return len(sound) < (_SURE if at_edge else _SHORTEST) or is_grammar

@@ -1,0 +1,84 @@
+"""Other ways to write a word that no normal form brings together: 日銀, グーグル, 10km."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from radioseg_stream.japanese import dictionary
+from radioseg_stream.japanese.morae import to_kana
+
+_UNITS = [
+    each.split()
+    for each in (
+        *("% パーセント", "°C 度", "km キロメートル キロ", "kg キログラム キロ", "m メートル"),
+        *("cm センチメートル センチ", "mm ミリメートル ミリ", "g グラム", "t トン", "L リットル"),
+        *("hPa ヘクトパスカル", "ha ヘクタール", "kW キロワット", "pt ポイント"),
+    )
+]
+_SIGNS = {unit.lower() for units in _UNITS for unit in units}
+_ANY_SIGN = "|".join(sorted(_SIGNS, key=len, reverse=True))
+_UNIT = re.compile(rf"(?<=[\d十百千万億一二三四五六七八九])({_ANY_SIGN})(?![a-zァ-ー])", re.I)
+_MAGNITUDE = re.compile(r"(?<![a-z])(m|マグニチュード)(?=\d)", re.I)
+_SIGN = re.compile(r"[a-z\d.,]+|.")  # as a part, it stands for too many things
+_LARGE = str.maketrans("ァィゥェォャュョ", "アイウエオヤユヨ")  # キヤノン is said キャノン
+_KANJI = re.compile(r"[一-鿿々]+")
+_MOST = 30  # for one word
+
+
+def variants(word: str, by_parts: bool = True) -> list[str]:
+    """Each differs from it in one of its parts."""
+    parts = dictionary.nouns_in(word) if by_parts else ()
+    nouns = (span for span in parts if not _SIGN.fullmatch(word, *span))
+    changes = [
+        *((m.span(), unit) for m in _UNIT.finditer(word) for unit in _units_like(m[0].lower())),
+        *((m.span(), unit) for m in _MAGNITUDE.finditer(word) for unit in ("M", "マグニチュード")),
+        *(
+            (span, new)
+            for span in ((0, len(word)), *nouns)
+            for new in namesakes(word[slice(*span)])
+        ),
+    ]
+    found = {
+        (new := word[:start] + other + word[end:]).lower(): new for (start, end), other in changes
+    }
+    return [each for key, each in found.items() if key != word.lower()][:_MOST]
+
+
+def finders(word: str) -> set[str]:
+    """The words of which it is a variant, as a whole."""
+    others = {
+        other for group, _ in dictionary.groups_of(word) for other, _ in dictionary.members(group)
+    }
+    others.update(variants(word, by_parts=False))
+    return {
+        each for each in others if word.lower() in map(str.lower, variants(each, by_parts=False))
+    }
+
+
+def _units_like(unit: str) -> Iterator[str]:
+    return (each for units in _UNITS if unit in map(str.lower, units) for each in units)
+
+
+@lru_cache(maxsize=1 << 12)
+def namesakes(word: str) -> list[str]:
+    """Of its synonyms, those that are the same word or name, or that shorten it or spell it out."""
+    groups, found = dictionary.groups_of(word), dict[str, None]()
+    own = dictionary.noun(word) if groups else None
+    for group, reading in groups:
+        for other, sound in dictionary.members(group):
+            if (theirs := dictionary.noun(other)) is None or len(other) < 2 - bool(
+                _KANJI.match(other)
+            ):
+                continue
+            is_plain = own is not None and own.groups == theirs.groups == (group,)
+            short, long = sorted((word, other), key=len)
+            is_short = len(short) > 1 and re.search(".*".join(map(re.escape, short)), long)
+            sounds_alike = len({to_kana(each).translate(_LARGE) for each in (sound, reading)}) == 1
+            is_akin = is_short or short[:2] == long[:2] or theirs.is_name or (own and own.is_name)
+            if _KANJI.fullmatch(short) and short in long:  # 最高裁判所; but 民主 is not 民主党
+                is_same = len(short) > 2 or (is_plain and short == word)
+            else:
+                is_same = bool((is_plain and is_akin) or (is_short and _KANJI.fullmatch(short)))
+            if is_same or (sounds_alike and not _KANJI.fullmatch(word + other)):
+                found[other] = None
+    return list(found)
