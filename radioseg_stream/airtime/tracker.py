@@ -227,11 +227,10 @@ class StoryTracker:
         if topic is None:
             return {}
         vocabulary = self._vocabulary
-        weights = vocabulary.weights[:, vocabulary.topics.index(topic)][scored.content].tolist()
-        ranked = sorted(zip(weights, scored.content.tolist(), strict=True), reverse=True)
-        written = {vocabulary.lexicon.number(w.reading): w.spelling for w in scored.written}
-        return {
-            written.get(word, vocabulary.spellings[word]): round(weight, 2)
-            for weight, word in ranked[:_SHOWN_WORDS]
-            if weight >= _SHOWN_WEIGHT
-        }
+        if scored.written:
+            weights = vocabulary.telling(scored.written, topic)
+        else:
+            column = vocabulary.weights[:, vocabulary.topics.index(topic)]
+            weights = {vocabulary.spellings[word]: column.item(word) for word in scored.content}
+        ranked = sorted(weights.items(), key=lambda each: -each[1])[:_SHOWN_WORDS]
+        return {word: round(weight, 2) for word, weight in ranked if weight >= _SHOWN_WEIGHT}

@@ -11,6 +11,7 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import AlertEvent
 from radioseg_stream.notify.message import compose
 from radioseg_stream.notify.sending import send
+from radioseg_stream.wording import Wording
 
 
 def notify(
@@ -20,7 +21,7 @@ def notify(
 ) -> None:
     """Exits 1 if any address fails."""
     settings = DaemonConfig.parse(read_config(config), f"{config}: ")
-    addressed = {name: rule for name, rule in settings.rules.items() if rule.notify}
+    addressed = {name: rule for name, rule in settings.addressed.items() if rule.notify}
     for name in set(rules or ()) - addressed.keys():
         raise RadiosegError(f"{config} has no rule {name} with an address")
     if not addressed:
@@ -31,13 +32,15 @@ def notify(
             station="radioseg",
             start=0,
             end=0,
-            word=next(iter(addressed[name].watch), "fault"),
+            word=next(iter(getattr(addressed[name], "watch", ())), "fault"),
             text="これはテストです。 This is a test.",
             rule=name,
             aired=datetime.now().astimezone().isoformat(timespec="seconds"),
         )
         for recipient in addressed[name].recipients(name):
-            outcome = send(recipient, *compose([alert], [alert.text], "", None))
+            outcome = send(
+                recipient, *compose([alert], [alert.text], "", None, Wording(settings.language))
+            )
             failed |= outcome.kind != "sent"
             print(f"{recipient.label}: {f'failed: {outcome.reason}' if outcome.reason else 'sent'}")
     raise Exit(int(failed))

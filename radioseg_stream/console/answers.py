@@ -14,7 +14,7 @@ from pydantic import Field
 from radioseg_stream.console.now import Heard, Now, now
 from radioseg_stream.errors import NotFoundError, RadiosegError
 from radioseg_stream.events import KINDS, AlertEvent, GapEvent, HeartbeatEvent, PieceEvent
-from radioseg_stream.outputs.digest import Digest, make_digest
+from radioseg_stream.outputs.digest import By, Digest, make_digest
 from radioseg_stream.outputs.pages import Line, line_of, reasons_for
 from radioseg_stream.outputs.transcripts import as_text
 from radioseg_stream.settings import Flag, Validated
@@ -60,8 +60,9 @@ class Listed(Paged):
 
 class Counted(Chosen):
     queries: Annotated[tuple[str, ...], Flag("--q")] = Field(
-        default=(), max_length=20, description="Give this query's airtime too."
+        default=(), max_length=20, description="Count this query's mentions."
     )
+    by: By | None = Field(default=None, description="Count them by day or by week.")
 
 
 class Named(Validated):
@@ -164,8 +165,8 @@ class Answers:
         return _page(self._archive.gaps(after=asked.after, **asked.filters()), asked)
 
     def digest(self, asked: Counted) -> Digest:
-        """Threads by airtime; and airtime by topic, station and query."""
-        return make_digest(self._archive, asked.filters(), asked.queries, asked.limit)
+        """Threads by airtime; airtime by topic, station and query; and mentions."""
+        return make_digest(self._archive, asked.filters(), asked.queries, asked.limit, asked.by)
 
     def piece(self, asked: Marked) -> Told:
         """One story or segment, line by line."""
@@ -237,7 +238,7 @@ class Answers:
             for alert in self._inside(held, AlertEvent)
         ]
         gaps, start = self._inside(held, GapEvent), self._start(held, piece.event)
-        return Told(piece.whole, lines, reasons_for(piece), gaps, alerts, start)
+        return Told(piece.whole, lines, reasons_for(piece, vocabulary), gaps, alerts, start)
 
     def _inside(self, held: Held, kind: type[T]) -> list[T]:
         event = held.entry.event

@@ -13,17 +13,19 @@ from radioseg_stream.console.address import DEFAULT_ADDRESS, require_password
 from radioseg_stream.daemon.timetable import Programme
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.text import read_text
-from radioseg_stream.notify.rules import Rule
+from radioseg_stream.notify.rules import Addressed, Rule, Schedule
 from radioseg_stream.plumbing.files import default_journal
 from radioseg_stream.settings import MOST_WATCHED, Access, Flag, Settings, Signal
 from radioseg_stream.sources.live.origins import origin_of
 from radioseg_stream.store import beside
+from radioseg_stream.store.messages import DIGEST
 from radioseg_stream.transport.endpoints import (
     DEFAULT_ENDPOINT,
     is_loopback,
     split_address,
     split_tcp,
 )
+from radioseg_stream.wording import Language
 
 SourceKind = Literal["url", "card", "pcm", "lines", "socket"]
 
@@ -135,12 +137,20 @@ class DaemonConfig(Access, Settings):
         default=None, description="The console's address for links in messages, if it differs."
     )
     rules: dict[str, Rule] = Field(default={})
+    digests: dict[str, Schedule] = Field(default={})
+    language: Language | None = Field(
+        default=None, description="Of messages and digests: ja or en. By default, the locale's."
+    )
 
     _publish_is_valid = field_validator("publish")(_valid_endpoint)
 
     @property
     def audio_stations(self) -> int:
         return sum(station.kind in ("url", "card", "pcm") for station in self.stations.values())
+
+    @property
+    def addressed(self) -> dict[str, Addressed]:
+        return {**self.rules, **{DIGEST + name: each for name, each in self.digests.items()}}
 
     def dead_air_of(self, station: str) -> float:
         return self.stations[station].dead_air or self.dead_air
@@ -177,9 +187,12 @@ class DaemonConfig(Access, Settings):
             raise ValueError("console: it shows the journal, so it needs one")
         if len(self.watch) + sum(len(rule.watch) for rule in self.rules.values()) > MOST_WATCHED:
             raise ValueError(f"watch and the rules are over the limit of {MOST_WATCHED:,} queries")
-        for name, rule in self.rules.items():
-            for station in set(rule.stations) - self.stations.keys():
-                raise ValueError(f"rules.{name}: there is no station {station}")
+        if self.digests and not self.journal:
+            raise ValueError("digests: they are made from the journal, so they need one")
+        for table, each in (("rules", self.rules), ("digests", self.digests)):
+            for name, rule in each.items():
+                for station in set(rule.stations) - self.stations.keys():
+                    raise ValueError(f"{table}.{name}: there is no station {station}")
         return self
 
     @field_validator("journal", mode="before")
@@ -189,7 +202,7 @@ class DaemonConfig(Access, Settings):
             raise ValueError("expected a path, or false")
         return journal
 
-    @field_validator("stations", "rules")
+    @field_validator("stations", "rules", "digests")
     @classmethod
     def _named(cls, tables: dict[str, Any]) -> dict[str, Any]:
         for name in tables:

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 from radioseg_stream.daemon import recovery
 from radioseg_stream.daemon.config import DaemonConfig
+from radioseg_stream.daemon.digests import Digests
 from radioseg_stream.daemon.followers import Handler
 from radioseg_stream.daemon.indexing import kept_indexed
 from radioseg_stream.daemon.outbox import HEARTBEAT, Outbox
@@ -30,7 +31,7 @@ from radioseg_stream.store.journal import Journal
 from radioseg_stream.store.pulse import write_pulse
 from radioseg_stream.store.recorder import Recorder
 from radioseg_stream.threads.memory import Threads
-from radioseg_stream.topics.vocabulary import load_vocabulary
+from radioseg_stream.topics.vocabulary import Vocabulary, load_vocabulary
 from radioseg_stream.transport.security import Server
 
 _MEMORY_RETENTION = 3600.0  # seconds of history without a journal
@@ -65,6 +66,15 @@ async def monitor(
             Station(name, config, engine, server, recorder, threads) for name in config.stations
         ]
         post = Post(engine.vocabulary, journal.messages, config)
+        built_in = engine.vocabulary
+        if config.journal and (config.model or config.words):
+            built_in = await asyncio.to_thread(load_vocabulary, None, None)
+
+        def archive() -> Archive:
+            loaded = (built_in, engine.vocabulary)
+            return Archive(config.journal or "", tell=lambda note: None, _loaded=loaded)
+
+        digests = Digests(post, archive, journal.messages)
         outbox = Outbox(
             server,
             config.publish,
@@ -72,7 +82,7 @@ async def monitor(
             post,
             lambda: {s.name: s.status() for s in stations},
             engine.vocabulary.topics,
-            lambda: rulebook.faults() | (recorder.faults() if recorder else {}),
+            lambda: rulebook.faults() | digests.faults() | (recorder.faults() if recorder else {}),
         )
         stack.enter_context(closing(outbox))
         stack.enter_context(closing(engine))
@@ -83,7 +93,7 @@ async def monitor(
         post.start(lambda: outbox.send([]))
         stack.push_async_callback(post.close, _LAST_ANSWER)
         if config.journal:
-            await _open_to_readers(config.journal, config, engine, outbox, stack)
+            _open_to_readers(config.journal, config, built_in, archive, outbox, stack)
             await asyncio.to_thread(recovery.recall_threads, config.journal, threads)
         for name, handle in (followers or {}).items():
             outbox.follow(name, handle)
@@ -119,6 +129,7 @@ async def monitor(
                 outbox.tidy(retention),
                 rulebook.keep_current(enact),
                 watchman.run(stop),
+                digests.run(lambda: outbox.send([])),
                 _keep_pulse(config, outbox),
                 _stop_all(stop, stations),
                 _watch_for_a_crowd(engine, config, stations),
@@ -135,23 +146,22 @@ async def monitor(
             raise station.failure
 
 
-async def _open_to_readers(
-    journal: Path, config: DaemonConfig, engine: Engine, outbox: Outbox, stack: AsyncExitStack
+def _open_to_readers(
+    journal: Path,
+    config: DaemonConfig,
+    built_in: Vocabulary,
+    archive: Callable[[], Archive],
+    outbox: Outbox,
+    stack: AsyncExitStack,
 ) -> None:
     """Keep the search index current, and serve the console if it is wanted."""
-    built_in = (
-        await asyncio.to_thread(load_vocabulary, None, None)
-        if config.model or config.words
-        else engine.vocabulary
-    )
     news = threading.Event()
     outbox.follow("indexing", lambda event: news.set() if event.type != "unit" else None)
     stack.enter_context(kept_indexed(journal, built_in, news))
     if config.console:
         from radioseg_stream.console.server import serving
 
-        archive = Archive(journal, tell=lambda note: None, _loaded=(built_in, engine.vocabulary))
-        stack.enter_context(serving(archive, config.console, lambda: outbox.last_beat))
+        stack.enter_context(serving(archive(), config.console, lambda: outbox.last_beat))
         log.info("serving the console", address=config.console_link)
 
 

@@ -24,9 +24,10 @@ from radioseg_stream.notify.faults import Notice
 from radioseg_stream.notify.message import compose, compose_fault
 from radioseg_stream.plumbing.background import in_background
 from radioseg_stream.plumbing.logs import log
-from radioseg_stream.store.messages import Key, Message
+from radioseg_stream.store.messages import DIGEST, Key, Message
 from radioseg_stream.topics.spotting import words_of
 from radioseg_stream.topics.vocabulary import Vocabulary
+from radioseg_stream.wording import Wording
 
 if TYPE_CHECKING:
     from radioseg_stream.notify.addresses import Recipient
@@ -73,8 +74,8 @@ class Post:
 
     def enact(self, config: DaemonConfig) -> None:
         """What waits for an address that is gone goes to those that have taken its place."""
-        self._config = config
-        self._recipients = {name: rule.recipients(name) for name, rule in config.rules.items()}
+        self.config, self.say = config, Wording(config.language)
+        self._recipients = {name: rule.recipients(name) for name, rule in config.addressed.items()}
         wanted = {r.key: r for each in reversed(self._recipients.values()) for r in each}
         for key in self._routes.keys() - wanted.keys():
             self._routes.pop(key).woken.set()
@@ -131,11 +132,19 @@ class Post:
             self._queue(row, due)
         return message.number
 
+    def post_by_rule(self, message: Message, due: float = 0.0) -> int:
+        return self.post(message, self._recipients.get(self.rule_of(message) or "", []), due)
+
+    def mark(self, message: Message) -> None:
+        """Keep a row that goes to nobody."""
+        self._last_number += 1
+        self._note(message._replace(number=self._last_number, state="sent"))
+
     def announce(self, notice: Notice, station: str | None) -> None:
         since, told = _local(time.time() - notice.ago), set["Recipient"]()
-        for name, rule in self._config.rules.items():
+        for name, rule in self.config.rules.items():
             if rule.when == "fault" and (not station or station in (rule.stations or [station])):
-                words = compose_fault(name, notice.subject, notice.reason, since)
+                words = compose_fault(name, notice.subject, notice.reason, since, self.say)
                 message = Message.draft(name, notice.subject, *words)
                 recipients = [each for each in self._recipients[name] if each not in told]
                 self.post(message._replace(fault="began" if notice.reason else "ended"), recipients)
@@ -187,11 +196,11 @@ class Post:
 
     def _post_draft(self, draft: Draft) -> None:
         first = draft.alerts[0]
-        words = compose(draft.alerts, *draft.quotation(self._words), self._config.console_link)
+        quoted = draft.quotation(self._words)
+        words = compose(draft.alerts, *quoted, self.config.console_link, self.say)
         message = Message.draft(first.rule or "", first.word, *words)
-        recipients = self._recipients.get(self.rule_of(message) or "", [])
         message = message._replace(number=self._numbers.get(draft, 0))
-        self._numbers[draft] = self.post(message, recipients, draft.due)
+        self._numbers[draft] = self.post_by_rule(message, draft.due)
 
     def rule_of(self, row: Message) -> str | None:
         """Its rule, which may have been renamed."""
@@ -203,7 +212,9 @@ class Post:
         """The rules that have its recipient or its query, those with both first."""
 
         def likeness(name: str) -> int:
-            rule, keys = self._config.rules[name], (each.key for each in self._recipients[name])
+            rule, keys = self.config.rules.get(name), (each.key for each in self._recipients[name])
+            if rule is None or row.rule.startswith(DIGEST):  # a digest is only ever another digest
+                return rule is None and row.rule.startswith(DIGEST) and row.recipient in keys
             is_about = (
                 rule.when == "fault" if row.fault else row.about in map(str.strip, rule.watch)
             )

@@ -117,7 +117,7 @@ def post_undelivered(path: Path, journal: Journal, config: DaemonConfig, post: P
     known = ((name, address) for name, rule in config.rules.items() for address in rule.notify)
     positions = Positions(path, journal.stream, alerts, known)
     for alert in alerts:
-        words = compose([alert], [alert.text], "", config.console_link)
+        words = compose([alert], [alert.text], "", config.console_link, post.say)
         message = Message.draft(alert.rule or "", alert.word, *words)
         name = post.rule_of(message) or ""
         recipients = [

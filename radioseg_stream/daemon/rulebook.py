@@ -17,7 +17,7 @@ from radioseg_stream.topic_names import refuse_unknown
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 _LOOK_EVERY = 0.5  # seconds; a file is read once it has been still for that long
-_RELOADED = {"rules", "watch", "words", "console_url"}
+_RELOADED = {"rules", "watch", "words", "console_url", "digests", "language"}
 
 
 class Origin(NamedTuple):
@@ -37,6 +37,13 @@ def watches_of(config: DaemonConfig, vocabulary: Vocabulary) -> list[Watch]:
             raise RadiosegError(f"rules.{name}: {error}") from None
         scope = (name, rule.stations, rule.topics, rule.when == "news")
         watches += [Watch(query, *scope) for query in queries]
+    for name, schedule in config.digests.items():
+        try:
+            refuse_unknown(schedule.topics, vocabulary.topics)
+            for text in schedule.queries:
+                parse_query(text, vocabulary.reader)
+        except RadiosegError as error:
+            raise RadiosegError(f"digests.{name}: {error}") from None
     return watches
 
 

@@ -35,6 +35,7 @@ class Morpheme(NamedTuple):
     spelling: str
     part: str  # of speech, by UniDic's names
     group: str  # within that
+    use: str  # within that again: 人名, 地名, 副詞可能 and so on
     form: str  # 連用, 連体 and so on, if it is conjugated
     is_known: bool
 
@@ -80,7 +81,9 @@ def nouns_read(folded: str) -> list[Entry]:
 def morphemes(text: str) -> list[Morpheme]:
     with _lock:
         found = [(m.surface(), m.part_of_speech(), m.is_oov()) for m in _tokenizer().tokenize(text)]
-    return [Morpheme(word, tags[0], tags[1], tags[5][:2], not oov) for word, tags, oov in found]
+    return [
+        Morpheme(word, tags[0], tags[1], tags[2], tags[5][:2], not oov) for word, tags, oov in found
+    ]
 
 
 def short_units(text: str) -> list[ShortUnit]:

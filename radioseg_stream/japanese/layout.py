@@ -12,12 +12,13 @@ from radioseg_stream.japanese.numbers import NUMBER, value_of
 from radioseg_stream.japanese.reading import usual_kanji
 
 _ONE_FORM = str.maketrans("ヶヵABCDEFGHIJKLMNOPQRSTUVWXYZ", "ケカabcdefghijklmnopqrstuvwxyz")
-_IGNORED = re.compile(r"[\s・=]|(?<=[a-z])[-‐−](?=[a-z\d])")  # between the parts of a name
+_IGNORED = re.compile(r"[\s・=]|(?<=[a-z])[-‐−](?=[a-z\d])|(?<=台風)第")  # inside a name
 _IN_A_LATIN_WORD = re.compile(r"(?<=[a-z])[a-z]")
 _HUMP = re.compile(r"(?<=[a-z]{2})[A-Z]|(?<=\d)[一-鿿]")  # ChatGPT, 2人
 _KANJI = re.compile(r"[一-鿿々]+")
 _KATAKANA = re.compile(r"[ァ-ヶー]+")
 _KANA = re.compile(r"[ぁ-ゖ]{2,}|[ァ-ヶー]{2,}")
+_GREAT = "大豪"  # 大|雪, 豪|雨
 _LANDFORMS, _SUFFIXES = {*"島山岳湖湾海洋"}, {"スト", "リング", "シップ", "アン"}
 # A number is compared as one private character, so that 5 is never found in 15.
 _SMALL_NUMBERS, _OTHER_NUMBERS, _PLANE = 0xF0000, 0x100000, 0xFFFE
@@ -74,7 +75,7 @@ def layers(text: str, words: Iterable[tuple[int, int, bool]]) -> tuple[Layer, La
                 *[""] * (len(number[0]) - 1),
             ]
             edges.difference_update(range(number.start() + 1, number.end()))
-    for ignored in _IGNORED.finditer(lower):
+    for ignored in (found for found in _IGNORED.finditer(lower) if letters[found.start()]):
         letters[ignored.start()] = ""
         edges.update(ignored.span())
     spelled = [
@@ -119,6 +120,8 @@ def _cuts(noun: str, group: str, is_known: bool) -> list[int]:
         kana = [part for part in (left, right) if not _KANJI.fullmatch(part)]
         return len(kana) == 1 and bool(_KANA.fullmatch(kana[0])) and familiar(kana[0])
 
+    if len(noun) == 2 and noun[0] in _GREAT and not is_name:
+        return [1]
     return [at for at in range(1, len(noun) * (2 < len(noun) < 20)) if joins(noun[:at], noun[at:])]
 
 

@@ -1,17 +1,20 @@
 """Spells a user's own words as they are listed, wherever a recogniser wrote their sound."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 
 from radioseg_stream.japanese.dictionary import nouns_read, readings_of
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, Reader, Word, clean, replaced
 
 _PARTICLES = frozenset("はがをにへとでもやかの")
+_NAME = re.compile("[一-鿿]{2,3}")
+_PART = 3  # morae
 _SHORTEST = 3  # morae; anything shorter sounds like too many other words
-_SURE = 6  # morae that do not add up by chance, even with a particle at their edge
+_SURE = 6  # morae that do not add up by chance, even if oddly read, or next to a particle
 
 
 class Listed:
@@ -33,7 +36,8 @@ class Listed:
         """How it may be read once it is misspelled, as when 蓮 was written for レン."""
         if (own := self._readings.get(spelling)) is None:
             return set()
-        return {own} | {
+        cuts = range(_PART, len(own) - 1) if len(own) >= _SURE else ()  # a part may be intact
+        return {own, *(own[:at] for at in cuts), *(own[-at:] for at in cuts)} | {
             fold(own[:start] + other + own[end:])
             for start, end in combinations(range(len(own) + 1), 2)
             for noun in nouns_read(own[start:end])
@@ -50,25 +54,34 @@ class Listed:
         return text if better == clean(text) else better
 
     def _from(self, words: Sequence[Word], first: int) -> Iterator[tuple[int, str]]:
-        """The number of words, and their spelling. One of them may be read in another way."""
-        sounds = {"": False}
+        """The number of words, and their spelling. Some of them may be read in other ways."""
+        sounds = {"": 0}  # and how oddly their words must be read
         for stop in range(first + 1, len(words) + 1):
             word, span = words[stop - 1], words[first:stop]
-            others = readings_of(word.spelling) if word.kind != Kind.FUNCTION else ()
-            longer = {fold(s + r): True for s, used in sounds.items() if not used for r in others}
-            longer |= {fold(s + word.reading): used for s, used in sounds.items()}
-            sounds = {sound: used for sound, used in longer.items() if sound in self._beginnings}
+            others = _readings(word.spelling).items() if word.kind != Kind.FUNCTION else ()
+            longer = {fold(s + r): odd + far for s, odd in sounds.items() for r, far in others}
+            longer |= {fold(s + word.reading): odd for s, odd in sounds.items()}
+            sounds = {sound: odd for sound, odd in longer.items() if sound in self._beginnings}
             if not (sounds and word.reading):
                 return
             heard = "".join(each.spelling for each in span)
             for sound in filter(self._spellings.__contains__, sounds):
                 if heard in self:
                     yield len(span), heard
-                elif not _is_by_chance(span, sound):
+                elif not _is_by_chance(span, sound, sounds[sound]):
                     yield len(span), self._spellings[sound][0]
 
 
-def _is_by_chance(span: Sequence[Word], sound: str) -> bool:
+@lru_cache(maxsize=1 << 14)
+def _readings(spelling: str) -> dict[str, int]:
+    """And how odd each is. A name that was made up of kanji may be read by any of theirs."""
+    letters = map(readings_of, spelling) if _NAME.fullmatch(spelling) else [()]
+    return dict.fromkeys(map("".join, product(*letters)), 2) | dict.fromkeys(
+        readings_of(spelling), 1
+    )
+
+
+def _is_by_chance(span: Sequence[Word], sound: str, odd: int) -> bool:
     at_edge = any(w.kind == Kind.FUNCTION and w.spelling in _PARTICLES for w in (span[0], span[-1]))
     is_grammar = all(word.kind <= Kind.NUMBER for word in span)
-    return len(sound) < (_SURE if at_edge else _SHORTEST) or is_grammar
+    return len(sound) < (_SURE if at_edge or odd > 1 else _SHORTEST) or is_grammar

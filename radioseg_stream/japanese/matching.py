@@ -17,6 +17,7 @@ _KEY = 6  # characters or morae
 _KANJI = re.compile(r"[一-鿿々]")
 _KANJI_ONLY = re.compile(r"[一-鿿]*")
 _HIRAGANA = re.compile(r"[ぁ-ゖー]+")
+_KATAKANA = re.compile(r"[ァ-ヶ]{2}")
 _KANA = re.compile(r"[ぁ-ゖァ-ヶー]+")
 _LONGEST_SKIP = 40  # characters that a number in digits may take, between two other words
 _SHORTEST_RESPELLING = 3  # morae; shorter words that sound alike are too often different words
@@ -165,6 +166,7 @@ class Passage:
         written = "".join(part.spelling for part in parts)
         ours, theirs = (set(_KANJI.findall(usual_kanji(each))) for each in (term.spelling, written))
         in_kana = _HIRAGANA.fullmatch(written) or (theirs and (ours <= theirs or theirs <= ours))
+        in_kana = in_kana and not _KATAKANA.search(term.spelling)
         if ours and in_kana and len(term.reading) >= _SHORTEST_RESPELLING:  # 子供 and 子ども
             return "spelling"
         return "sound" if self.heard or term.is_sound else None

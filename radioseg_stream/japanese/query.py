@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from radioseg_stream.errors import RadiosegError
+from radioseg_stream.japanese.dictionary import readings_of
 from radioseg_stream.japanese.matching import Hit, Passage, Term
 from radioseg_stream.japanese.morae import fold, from_kana, is_kana
 from radioseg_stream.japanese.reading import Reader, clean
@@ -27,6 +28,7 @@ _UNSPACED = re.compile(
     r'(["“”「][^"“”「」]*["“”」])|(?<![a-z])(AND|OR|NOT)(?![a-z])(?:(?=[^!-~])|(?<=[^!-~]OR)|(?<=[^!-~]AND|[^!-~]NOT))',
     re.I,
 )
+_GLUED = re.compile(r"[A-Za-z]+(?:AND|OR|NOT)(?=[^!-~])|(?<=[^!-~])(?:AND|OR|NOT)[A-Za-z]+")
 _FOREIGN_SYNTAX = re.compile(r"^[-+!]\D|[*?|;]|&&")
 
 
@@ -174,6 +176,10 @@ class _Parser:
             raise ValueError("a quotation mark is not closed")
         if _FOREIGN_SYNTAX.search(kind):
             raise ValueError(f"{kind} is not a word; use AND, OR and NOT, or put it in quotes")
+        if (glued := _GLUED.search(kind)) and not readings_of(glued[0]):
+            raise ValueError(
+                f"{glued[0]} seems to hold an operator; put spaces around that, or use quotes"
+            )
         aliases = self._reader.aliases(clean(kind))
         others = [
             each for word in aliases for each in variants(word) if any(map(str.isalnum, each))
@@ -182,15 +188,19 @@ class _Parser:
         return Keyword(kind, tuple(terms), tuple(dict.fromkeys([*aliases, *others])))
 
     def _variant(self, word: str) -> Term:
-        """Its sound would bring in too much, and so would the normal form of a few kana."""
+        """Its sound would bring in too much, and so would the normal form of ブン or TOYOTA."""
         term = self._term(word)
-        return Term(term.spelling, "" if is_kana(word) and len(word) < _FEW else term.normal)
+        return Term(
+            term.spelling,
+            "" if word.isascii() or (is_kana(word) and len(word) < _FEW) else term.normal,
+        )
 
     def _term(self, word: str) -> Term:
         if not any(map(str.isalnum, word)):
             raise ValueError(f"{word!r} has no letters, and so no reading")
         passage = Passage(word, self._reader.read(word), False)
         spelled, normal = passage.layers
+        sound = fold(from_kana(word)) if is_kana(word) else passage.morae
         return Term(
-            spelled.text, normal.text, fold(from_kana(word)) if is_kana(word) else passage.morae
-        )
+            spelled.text, normal.text, sound * (word[0] not in "$¥-−")
+        )  # which are not read

@@ -18,7 +18,16 @@ _UNITS = [
 _SIGNS = {unit.lower() for units in _UNITS for unit in units}
 _ANY_SIGN = "|".join(sorted(_SIGNS, key=len, reverse=True))
 _UNIT = re.compile(rf"(?<=[\d十百千万億一二三四五六七八九])({_ANY_SIGN})(?![a-zァ-ー])", re.I)
-_MAGNITUDE = re.compile(r"(?<![a-z])(m|マグニチュード)(?=\d)", re.I)
+_OTHERWISE = [
+    (re.compile(pattern, re.I), others)
+    for pattern, *others in (
+        (r"(?<![a-z])(?:m|マグニチュード)(?=\d)", "M", "マグニチュード"),
+        (r"(?:^[-−]|マイナス|氷点下)(?=\d)", "-", "マイナス", "氷点下"),
+        (r"\$([\d,.万億]+)|([\d,.万億]+)ドル", r"$\1\2", r"\1\2ドル"),
+        (r"¥([\d,.万億]+)|([\d,.万億]+)円", r"¥\1\2", r"\1\2円"),
+        ("五輪|オリンピック", "五輪", "オリンピック"),
+    )
+]
 _SIGN = re.compile(r"[a-z\d.,]+|.")  # as a part, it stands for too many things
 _LARGE = str.maketrans("ァィゥェォャュョ", "アイウエオヤユヨ")  # キヤノン is said キャノン
 _KANJI = re.compile(r"[一-鿿々]+")
@@ -30,18 +39,27 @@ def variants(word: str, by_parts: bool = True) -> list[str]:
     parts = dictionary.nouns_in(word) if by_parts else ()
     nouns = (span for span in parts if not _SIGN.fullmatch(word, *span))
     changes = [
-        *((m.span(), unit) for m in _UNIT.finditer(word) for unit in _units_like(m[0].lower())),
-        *((m.span(), unit) for m in _MAGNITUDE.finditer(word) for unit in ("M", "マグニチュード")),
+        *(
+            (m.span(), m.expand(o))
+            for it, others in _OTHERWISE
+            for m in it.finditer(word)
+            for o in others
+        ),
         *(
             (span, new)
             for span in ((0, len(word)), *nouns)
             for new in namesakes(word[slice(*span)])
         ),
     ]
-    found = {
-        (new := word[:start] + other + word[end:]).lower(): new for (start, end), other in changes
-    }
-    return [each for key, each in found.items() if key != word.lower()][:_MOST]
+    forms = [word, *(word[:start] + other + word[end:] for (start, end), other in changes)]
+    forms += [
+        form[: found.start()] + unit + form[found.end() :]
+        for form in forms
+        for found in _UNIT.finditer(form)
+        for unit in _units_like(found[0].lower())
+    ]
+    others = {form.lower(): form for form in forms if form.lower() != word.lower()}
+    return list(others.values())[:_MOST]
 
 
 def finders(word: str) -> set[str]:

@@ -1,21 +1,23 @@
-"""A rule, as written in the daemon's file."""
+"""A rule or a digest, as written in the daemon's file."""
 
+import re
+import unicodedata
+from datetime import time
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from radioseg_stream.settings import Validated
+from radioseg_stream.wording import Language
 
 if TYPE_CHECKING:
     from radioseg_stream.notify.addresses import Recipient
 
 
-class Rule(Validated):
-    watch: tuple[str, ...] = ()
+class Addressed(Validated):
     notify: tuple[str, ...] = Field(default=(), repr=False)
     stations: tuple[str, ...] = ()
     topics: tuple[str, ...] = ()
-    when: Literal["mention", "news", "fault"] = "mention"
 
     def recipients(self, name: str) -> list["Recipient"]:
         """Each once. Raises ValueError for an address that cannot be used."""
@@ -29,10 +31,38 @@ class Rule(Validated):
                 raise ValueError(f"address {number} is not usable: {error}") from None
         return list(dict.fromkeys(found))
 
-    @field_validator("watch", "notify", "stations", "topics", mode="before")
+    @field_validator(
+        *"watch queries notify stations topics".split(), mode="before", check_fields=False
+    )
     @classmethod
     def _one_or_many(cls, value: object) -> object:
         return (value,) if isinstance(value, str) else value
+
+
+class Schedule(Addressed):
+    at: time
+    queries: tuple[str, ...] = Field(default=(), max_length=20)
+    language: Language | None = None
+
+    @field_validator("at", mode="before")
+    @classmethod
+    def _padded(cls, at: object) -> object:
+        return (
+            re.sub(r"^\d:", r"0\g<0>", unicodedata.normalize("NFKC", at))
+            if isinstance(at, str)
+            else at
+        )
+
+    @model_validator(mode="after")
+    def _can_be_sent(self) -> Self:
+        if not self.recipients(""):
+            raise ValueError("a digest needs an address to notify")
+        return self
+
+
+class Rule(Addressed):
+    watch: tuple[str, ...] = ()
+    when: Literal["mention", "news", "fault"] = "mention"
 
     @model_validator(mode="after")
     def _can_fire(self) -> Self:

@@ -23,7 +23,7 @@ from urllib3.exceptions import HTTPError, ProtocolError
 
 from radioseg_stream.errors import network_fault
 from radioseg_stream.notify.addresses import Recipient
-from radioseg_stream.notify.message import as_markdown
+from radioseg_stream.notify.message import as_markdown, as_words
 
 _CONNECT, _ANSWER = 10.0, 30.0  # seconds, unless the address has cto or rto
 _LONGEST_REST = 3600.0  # seconds, after which Retry-After has to be said again
@@ -53,14 +53,19 @@ _attempt: ContextVar[_Attempt | None] = ContextVar("attempt", default=None)
 
 def send(recipient: Recipient, title: str, body: str) -> Outcome:
     """It blocks."""
-    service = _tuned(recipient.service, f"{title}\n{body}")
+    is_page = body.startswith("<!doctype html>")  # no text from the air does, as it has no <
+    words = as_words(body) if is_page else body
+    service = _tuned(recipient.service, f"{title}\n{words}")
     token = _attempt.set(attempt := _Attempt(service.is_redirect_wanted))
     try:
+        is_mail = hasattr(service, "smtp_host")
+        if is_page and is_mail and service.resolve_format(NotifyFormat.HTML) == NotifyFormat.HTML:
+            is_sent = service.notify(body=body, title=title, body_format=NotifyFormat.HTML)
         # Apprise's own conversion to Markdown puts backslashes into links.
-        if service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN:
-            is_sent = service.notify(body=as_markdown(body), title=title)
+        elif service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN:
+            is_sent = service.notify(body=as_markdown(words), title=title)
         else:
-            is_sent = service.notify(body=body, title=title, body_format=NotifyFormat.TEXT)
+            is_sent = service.notify(body=words, title=title, body_format=NotifyFormat.TEXT)
     except Exception as error:  # its message might quote the address
         is_sent = False
         attempt.failures.insert(0, Outcome("doubt", f"sending failed with {type(error).__name__}"))

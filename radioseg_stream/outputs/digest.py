@@ -1,39 +1,50 @@
-"""What was in the news over a period."""
+"""What was in the news over a period, and how often some words were said."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from datetime import date, datetime, timedelta
 from typing import Literal
 
-from radioseg_stream.events import StoryEvent
+from radioseg_stream.events import Kind, StoryEvent
+from radioseg_stream.japanese.query import Query
+from radioseg_stream.plumbing.times import moment_of
 from radioseg_stream.store.archive import Archive, Filters
 from radioseg_stream.store.catalogue import Catalogue
 from radioseg_stream.store.index import Scope
 from radioseg_stream.store.pieces import air_time
 
+By = Literal["day", "week"]
+
 _NONE = "none"
 _DAY = 86400
-_MOST_CHANGES = 5  # sentences for each thread: its latest
+_MOST_CHANGES = 5  # updates of each thread: its latest
+_MOST_PERIODS = 1000  # that are listed though nothing was said in them
 
 
 @dataclass(frozen=True)
 class Change:
+    """An update: its first new sentence, and how many more it had."""
+
     station: str
     aired: str | None
     text: str
+    more: int
+    story: str
 
 
 @dataclass(frozen=True)
 class ThreadSummary:
     thread: str
-    headline: str
+    headline: str  # of its latest news in the period, which is `story`
+    story: str
     topic: str | None
     seconds: float
     airings: int
     first_station: str  # these two may lie before the period
     first_aired: str | None
     changes: list[Change]
+    earlier_changes: int  # that are left out
 
 
 @dataclass(frozen=True)
@@ -45,31 +56,100 @@ class Airtime:
 
 
 @dataclass(frozen=True)
+class Mentions:
+    """Sentences that hold a query's words. `period` is the day, or a week's Monday."""
+
+    query: str
+    period: str | None
+    station: str
+    kind: Kind
+    count: int
+
+
+@dataclass(frozen=True)
 class Digest:
+    since: str | None
+    until: str | None
     threads: list[ThreadSummary]  # by airtime
     more_threads: int
     airtime: list[Airtime]
+    periods: list[str]  # all of them, if mentions are counted by day or week
+    mentions: list[Mentions]
+    notes: list[str]  # on what is left out
 
 
-def make_digest(archive: Archive, only: Filters, queries: Sequence[str], count: int) -> Digest:
-    """Of news, unless other kinds are asked for. A query is counted in every kind."""
-    catalogue, asked = archive.catalogue, [archive.query(text) for text in queries]
-    scope = replace(archive.scope(**only), must_begin=True)
-    archive.notes(scope)
-    if scope.since is None and scope.until is None:
+def make_digest(
+    archive: Archive, only: Filters, queries: Sequence[str], count: int, by: By | None = None
+) -> Digest:
+    """Of news, unless other kinds are asked for. Queries narrow the threads, and are counted in
+    every kind.
+    """
+    catalogue, asked = archive.catalogue, [archive.query(text) for text in dict.fromkeys(queries)]
+    notes = archive.notes(scope := archive.scope(**only))
+    if scope.since is None and scope.until is None and by is None:
         scope = replace(scope, since=_last_day(catalogue))
-    news = replace(scope, kinds=only.get("kinds") or ["news"])
+    news = replace(scope, kinds=only.get("kinds") or ["news"], must_begin=True)
     airtime = [*_totals(catalogue, news, "topic"), *_totals(catalogue, news, "station")]
+    mentions, wanted = list[Mentions](), set[str]()
     for query in asked:
-        found = (h for h in catalogue.entries(scope, query) if catalogue.hits(h, query, scope))
-        lengths = [held.entry.event.end - held.entry.event.start for held in found]
-        airtime.append(Airtime("query", query.text, round(sum(lengths), 1), len(lengths)))
-    threads = [each for each in _totals(catalogue, news, "thread") if each.name != _NONE]
+        total, counts = _mentions(catalogue, scope, query, by, wanted)
+        airtime, mentions = [*airtime, total], mentions + counts
+    threads = _totals(catalogue, news, "thread")
+    threads = [
+        each for each in threads if each.name != _NONE and (each.name in wanted or not asked)
+    ]
+    since, until = _period(catalogue, scope)
     return Digest(
+        since.isoformat(timespec="seconds") if since else None,
+        until.isoformat(timespec="seconds") if until else None,
         [_summary(catalogue, news, each) for each in threads[:count]],
         max(0, len(threads) - count),
         airtime,
+        _periods(since, until, by, mentions) if by else [],
+        mentions,
+        notes,
     )
+
+
+def _mentions(
+    catalogue: Catalogue, scope: Scope, query: Query, by: By | None, threads: set[str]
+) -> tuple[Airtime, list[Mentions]]:
+    """The threads that have it are added to `threads`."""
+    counts, lengths = Counter[tuple[str, str, Kind]](), []
+    for held in catalogue.entries(scope, query):
+        if hits := catalogue.hits(held, query, scope):
+            lengths.append(hits[0].piece.end - hits[0].piece.start)
+            threads.add(getattr(hits[0].piece, "thread", None) or hits[0].piece.id)
+        for hit in hits:
+            moment = moment_of(hit.aired)
+            counts[str(_beginning(moment, by)) if moment and by else "", hit.station, hit.kind] += 1
+    return Airtime("query", query.text, round(sum(lengths), 1), len(lengths)), [
+        Mentions(query.text, period or None, station, kind, count)
+        for (period, station, kind), count in sorted(counts.items())
+    ]
+
+
+def _beginning(moment: datetime, by: By) -> date:
+    day = moment.astimezone().date()
+    return day - timedelta(days=day.weekday() * (by == "week"))
+
+
+def _periods(
+    since: datetime | None, until: datetime | None, by: By, mentions: list[Mentions]
+) -> list[str]:
+    periods, step = {each.period for each in mentions if each.period}, 7 if by == "week" else 1
+    if since and until:
+        first, last = _beginning(since, by), _beginning(until - timedelta(seconds=1), by)
+        days = range(0, (last - first).days + 1, step)
+        periods.update(str(first + timedelta(days=n)) for n in days if len(days) <= _MOST_PERIODS)
+    return sorted(periods)
+
+
+def _period(catalogue: Catalogue, scope: Scope) -> list[datetime | None]:
+    """As it was asked for, or else as far as the pieces reach."""
+    ends = zip((scope.since, scope.until), catalogue.reach(scope), strict=True)
+    times = (own if given is None else given for given, own in ends)
+    return [None if time is None else datetime.fromtimestamp(time).astimezone() for time in times]
 
 
 def _last_day(catalogue: Catalogue) -> float | None:
@@ -95,16 +175,11 @@ def _summary(catalogue: Catalogue, scope: Scope, total: Airtime) -> ThreadSummar
         return (event for held in found if isinstance(event := catalogue.event(held), StoryEvent))
 
     first = min(stories(Scope()), key=lambda e: (air_time(e) or 0, e.relation != "first"))
-    changes = (
-        Change(e.station, e.aired, text) for e in stories(scope) for text in reversed(e.new or ())
-    )
+    inside = list(stories(scope)) or [first]
+    latest = next((story for story in inside if story.relation != "repeat"), inside[0])
+    changes = [Change(s.station, s.aired, s.new[0], len(s.new) - 1, s.id) for s in inside if s.new]
     return ThreadSummary(
-        total.name,
-        first.headline,
-        first.topic,
-        total.seconds,
-        total.stories,
-        first.station,
-        first.aired,
-        list(islice(changes, _MOST_CHANGES))[::-1],
+        *(total.name, latest.headline, latest.id, latest.topic, total.seconds, total.stories),
+        *(first.station, first.aired, changes[:_MOST_CHANGES][::-1]),
+        max(0, len(changes) - _MOST_CHANGES),
     )

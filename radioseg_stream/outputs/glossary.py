@@ -6,7 +6,7 @@ from itertools import pairwise
 from radioseg_stream.japanese.dictionary import short_units, spellings_of
 from radioseg_stream.japanese.matching import Passage
 from radioseg_stream.japanese.morae import fold, to_kana
-from radioseg_stream.japanese.reading import Kind
+from radioseg_stream.japanese.reading import Kind, usual_kanji
 from radioseg_stream.japanese.variants import finders
 from radioseg_stream.topics.vocabulary import Vocabulary
 
@@ -49,7 +49,7 @@ class Glossary:
         """Each spelling that is there, and then the others that find it."""
         aliases, found = self._vocabulary.reader.aliases, defaultdict[str, set[str]](set)
         for run in self._runs:
-            found[run].update(finders(run), aliases(run))
+            found[run].update(finders(run), aliases(run), [usual_kanji(run)])
         for spelling, normals in self._normals.items():
             found[spelling].update(normals, *map(spellings_of, filter(None, normals)))
         return [[own, *sorted(each - {own})] for own, each in found.items() if each - {own}]

@@ -14,6 +14,8 @@ import jinja2
 from radioseg_stream.events import UnitEvent
 from radioseg_stream.japanese.matching import Hit, Match
 from radioseg_stream.store.pieces import Piece
+from radioseg_stream.topics.spotting import words_of
+from radioseg_stream.topics.vocabulary import Vocabulary
 
 Kind = Literal["report", "digest", "console"]
 
@@ -22,7 +24,7 @@ _SCRIPTS: dict[Kind, tuple[str, ...]] = {
     "digest": ("digest",),
     "console": ("digest", "views", "console"),
 }
-_REASONS = 6  # words
+_REASONS, _READ = 6, 100  # words; and units
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,15 @@ def single_page(kind: Kind, title: str, data: object) -> str:
     )
 
 
-def reasons_for(piece: Piece) -> list[str]:
-    """The words that spoke most for its topic."""
-    reasons, topic = Counter[str](), getattr(piece.event, "topic", None)
-    for unit in piece.units:
-        reasons.update(unit.words if unit.topic == topic else {})
+def reasons_for(piece: Piece, vocabulary: Vocabulary) -> list[str]:
+    """The words of its text that speak most for the topic that it was given."""
+    topic, reasons = getattr(piece.event, "topic", None), Counter[str]()
+    for unit in piece.units[:_READ] if topic else ():
+        text = words_of(unit, vocabulary)
+        if topic in vocabulary.topics and set(unit.scores) <= set(vocabulary.topics):
+            reasons.update(vocabulary.telling(vocabulary.reader.read(text), topic))
+        elif unit.topic == topic:  # by another model
+            reasons.update({word: weight for word, weight in unit.words.items() if word in text})
     return [word for word, _ in reasons.most_common(_REASONS)]
 
 

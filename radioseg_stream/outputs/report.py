@@ -83,7 +83,11 @@ def _data(results: Results, offsets: dict[str, float], vocabulary: Vocabulary) -
             lines.append([unit.start, unit.end, words, passage.heard])
         topics |= {event["topic"]: None} if event.get("topic") else {}
         shown = {name: event[name] for name in _SHOWN if name in event}
-        more = {"why": reasons_for(piece), "offset": offsets.get(event["id"]), "said": lines}
+        more = {
+            "why": reasons_for(piece, vocabulary),
+            "offset": offsets.get(event["id"]),
+            "said": lines,
+        }
         stories.append(shown | {"headline": piece.event.headline} | more)
     return {
         "topics": list(topics),

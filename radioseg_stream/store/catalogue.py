@@ -124,6 +124,11 @@ class Catalogue:
         scope = replace(scope, must_begin=True)
         return [row for _, rows in self._ask(lambda i: i.airtime(scope, by)) for row in rows]
 
+    def reach(self, scope: Scope) -> tuple[float | None, float | None]:
+        """The air times between which its pieces lie."""
+        times = [t for _, ends in self._ask(lambda i: i.reach(scope)) for end in ends for t in end]
+        return min(times, default=None), max(times, default=None)
+
     def notes(self, scope: Scope) -> list[str]:
         """What an answer leaves out."""
         with self.lock:

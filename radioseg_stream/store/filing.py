@@ -71,7 +71,7 @@ def _of_unit(
 
 
 def _token(key: str) -> str:
-    return f"{zlib.crc32(key.encode(errors='replace')) >> 8:x}"
+    return f"{zlib.crc32(key.encode(errors='replace')):x}"
 
 
 def match_of(query: Query) -> str:
@@ -96,12 +96,14 @@ def _keys(term: Term) -> list[str]:
 
 def sifter(query: Query) -> Sifter:
     """It is given what was said, and tells which units are worth reading, if the piece is."""
-    signs = {word: [s for term in word.terms for s in term.signs()] for word in query.keywords}
+    signs = {word.name: set[str]() for word in query.keywords}
+    for word in query.keywords:
+        signs[word.name].update(*(term.signs() for term in word.terms))
     every = [sign for each in signs.values() for sign in each]
 
     def may_hold(node: Clause | Keyword, said: str, wanted: bool) -> bool:
         if isinstance(node, Keyword):
-            return not wanted or any(sign in said for sign in signs[node])
+            return not wanted or any(sign in said for sign in signs[node.name])
         parts = (may_hold(each, said, wanted != (node.operator == "NOT")) for each in node.parts)
         return any(parts) if (node.operator == "OR") == wanted else all(parts)
 

@@ -22,7 +22,7 @@ from radioseg_stream.store import filing, private, tables
 from radioseg_stream.store.pieces import Note, Piece, Place, Timed, air_time
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-FORMAT_VERSION = 4  # an index of any other is made again
+FORMAT_VERSION = 5  # an index of any other is made again
 UNDATED = -1e18  # in place of an air time
 
 _SCHEMA = f"""
@@ -184,7 +184,7 @@ class Index:
             words = filing.filing_of(item.units, vocabulary)
         topic, programme = getattr(event, "topic", None), getattr(event, "programme", None)
         key = (UNDATED if (at := air_time(event)) is None else at, event.input, event.start, name)
-        thread = event.thread if isinstance(event, StoryEvent) else None
+        thread = event.thread or name if isinstance(event, StoryEvent) else None
         facts = (event.end - event.start, kind, event.station, topic, programme, thread)
         own = db.execute(
             f"INSERT INTO entries VALUES (NULL{',?' * 13})",
@@ -269,6 +269,13 @@ class Index:
         where, values = replace(scope, since=None, until=None).as_sql()
         query = f"SELECT DISTINCT input FROM entries WHERE at = ? AND {where}"
         return [name for (name,) in self._db.execute(query, [UNDATED, *values])]
+
+    def reach(self, scope: Scope) -> list[tuple[float, float]]:
+        """The air times at which its first piece begins and its last ends, if it has any."""
+        where, values = scope.as_sql()
+        query = f"SELECT at, at + length + 1 FROM entries WHERE at > ? AND {where} ORDER BY at"
+        ends = (f"{query} {order} LIMIT 1" for order in ("ASC", "DESC"))
+        return [row for each in ends for row in self._db.execute(each, [UNDATED, *values])]
 
     def airtime(
         self, scope: Scope, by: Literal["station", "topic", "thread"]

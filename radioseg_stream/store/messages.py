@@ -14,6 +14,7 @@ CREATE TABLE IF NOT EXISTS messages (
     PRIMARY KEY (number, recipient)
 ) WITHOUT ROWID;
 """
+DIGEST = "digest "  # before a digest's name, where that stands for a rule's
 Key = tuple[int, str]
 State = Literal["waiting", "sent", "failed", "readdressed"]
 
@@ -51,12 +52,13 @@ def write(db: sqlite3.Connection, rows: Iterable[tuple[object, ...]]) -> None:
 
 
 def of_interest(db: sqlite3.Connection, since: float, numbers: Iterable[int]) -> list[Message]:
-    """The rows of these messages, of any that someone lacks, and of the last to or about each."""
+    """The rows of these, of any that someone lacks, and of the last to, of or about each."""
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'messages'").fetchone():
         return []
     query = (
         "SELECT number FROM messages WHERE state = 'waiting' OR (state = 'failed' AND raised > ?) "
         "UNION SELECT max(number) FROM messages GROUP BY recipient "
+        "UNION SELECT max(number) FROM messages GROUP BY rule "
         "UNION SELECT max(number) FROM messages WHERE fault <> '' GROUP BY about"
     )
     wanted = {*numbers, *(number for (number,) in db.execute(query, (since,)))}
@@ -65,7 +67,10 @@ def of_interest(db: sqlite3.Connection, since: float, numbers: Iterable[int]) ->
 
 
 def expire(db: sqlite3.Connection) -> None:
+    """A digest's last rows stay, as they say where its next period begins."""
     with db:
         db.execute(
-            "DELETE FROM messages WHERE state <> 'waiting' AND seq < (SELECT min(seq) FROM events)"
+            "DELETE FROM messages WHERE state <> 'waiting' AND seq < (SELECT min(seq) FROM events) "
+            "AND number NOT IN (SELECT max(number) FROM messages WHERE rule LIKE ? GROUP BY rule)",
+            (f"{DIGEST}%",),
         )

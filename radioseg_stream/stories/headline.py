@@ -1,18 +1,27 @@
-"""Cuts a story's lead sentence down to a headline, in the words that were said.
+"""A headline as editors write one: a label of names and subjects, and then a short clause.
 
-The sentence keeps its last phrase, which says what happened, and loses whole branches of its parse
-tree. So no phrase is left without the one that it modifies.
+The clause is an unbroken stretch of the lead, so no subject is joined to a predicate that was not
+its own. It runs to the end, where Japanese puts a negation or a doubt, unless none follows.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from radioseg_stream.japanese.dictionary import Morpheme
 from radioseg_stream.japanese.syntax import Link, Phrase, parse
+from radioseg_stream.stories.terms import Compound, chances, compounds_of
 
-LENGTH = 44  # characters
+LENGTH = 50  # characters at most
 
-_LEAST, _LONGEST = 12, 300  # characters
+_LEAST, _LONGEST = 12, 300  # characters of a lead
+_SENTENCES = 12  # that are read
+_LABELS, _SHORTEST_CLAUSE = 4, 10  # at most; and characters
+_PRICE = 0.02  # of a character, in words that an editor would keep
+_SPACE = 2.0  # characters that one more label is taken to cost the reader
+_DOUBT = 0.5  # what is left of the worth of a name that no dictionary has, and that is said once
+# What it costs to cut a phrase off from the one that it modifies.
+_NEEDED, _NARROWS, _MISSED = 2.0, 0.6, 0.1
 _WHEN = (
     r"(?:日本時間の?|現地時間の?)?(?:きょう|今日|本日|きのう|昨日|けさ|今朝|昨夜|今夜|先ほど|このほど|先月|今月|"
     r"[\d一二三四五六七八九十]+[月日時分]|午[前後]|正午|未明|早く|朝|夜|夕方|半|ごろ|頃|すぎ|過ぎ|前|の)+"
@@ -22,111 +31,191 @@ _FILLER = re.compile(
     r"|^(?:(?:トピック|ニュース|その)\d|[\d一二三四五六七八九][つ本件]目は?)、"
     r"|^(?:また|さらに|そして|次に|続いて)(?=[^ぁ-ゖ])"
 )
-_HEARSAY = re.compile(
-    r"(?:ということです|とのことです|と報じられています|との報道がありました|"
-    r"ことが(?:、?[^、]{1,16}で)?(?:分か|わか|明らかにな)りました)$"
+_SHORTER = [
+    (re.compile(pattern + "$"), ending)
+    for pattern, ending in (
+        (
+            "(?:ということです|とのことです|ことが(?:、?[^、]{1,16}で)?(?:分か|わか|明らかにな)りました)",
+            "",
+        ),
+        ("(?<=[一-鿿]{2})することに(?:しています|なりました|なっています|しました)", "へ"),
+        ("(?<=[るうくすつむぶぐ])ことにしています", "予定"),
+        ("(考え|認識|方針|意向|見通し|見方)(?:を(?:示|明らかに)しました|です)", r"\1"),
+        ("(?<=[一-鿿]{2})(?:しました|いたしました|した)", ""),  # 発表しました → 発表
+        ("(?<=[てで]い)ます", "る"),
+        ("(?:(?<=[れけめえべげしせ])|(?<=[てで]い))ました", "た"),
+        ("(?<=[なあまが])りました", "った"),
+    )
+]
+_STATES = re.compile(
+    "(?:(?<=[一-鿿]{2})し|(?<=[まで][すた])が|(?<=ました)が)、$"
+)  # a clause that may end one
+_HEDGE = re.compile(
+    "疑|として|見通し|見込|おそれ|恐れ|可能性|方針|予定|計画|[うる]こと|考え|意向|ない|なか|ません|[せれ]ず|否定|"
+    "と(?:述|話|み|見|い|の|す|発表|主張)|よう|べき|かどうか|[^い]ます$"
 )
-_VERBAL_NOUN = re.compile(r"(?<=[一-鿿]{2})(?:しました|いたしました|した)$")  # 発表しました → 発表
+_MODIFIES = re.compile("[たる][一-鿿ァ-ヶ]")  # a later verb whose noun the clause may belong to
+_UNDONE = re.compile("見送|中止|否定|断念|撤回|延期|回避|避け|せず|ない|ません|なし|なく")
 # Nouns that mean nothing without what comes before them.
 _FORMAL = re.compile(
-    "こと|もの|ため|ところ|中|うち|点|方針|考え|見通し|見込み|恐れ|おそれ|疑い|認識|意向|予定|計画|"
-    "可能性|結果|方向|姿勢|動き|取り組み|状況|状態|必要|影響|場合|際|前|後|あと|間|一部|ほう|方|罪|声|場所|分野|問題|中心|とき"
+    "こと|もの|ため|ところ|中|うち|点|方針|考え|見通し|見込み|恐れ|おそれ|疑い|認識|意向|予定|計画|可能性|結果|方向|"
+    "姿勢|動き|取り組み|状況|状態|必要|影響|場合|際|前|後|あと|間|一部|ほう|方|罪|声|場所|分野|問題|中心|とき|よう|ほか|上|うえ|一方"
 )
-_KATAKANA = re.compile("[ァ-ヶ]")
-_AMOUNT_OF_TIME = re.compile(rf"(?>{_WHEN}|今年|ことし|去年|\d+年)+(?:に|から|まで|は)?、?")
-# What a phrase is worth: in itself, if it only says when or how, and more for the first keyword.
-_WORTH, _LITTLE_WORTH, _WORTH_OF_KEYWORD = 1.0, 0.1, 6.0
-_DEPTH, _CLAUSE_DEPTH = 0.85, 0.7  # what is left of that for each step away from the root
-# What it costs to lose a phrase but keep the one that it modifies.
-_NEEDED, _SUBJECT, _MISSED = 14.0, 7.0, 3.0
-_LEAP = 2.0  # and to join two phrases that were apart, which goes wrong if the parse has
+_CONDITION = re.compile("(?:[れけせばえて]ば|たら|なら|場合.?|れば|限り)、?$")
+_REFERS = re.compile("[こそ][のれこ]|同")
+_COMPLETES = re.compile("(?:[をにとへ]|よう|く|から|まで|より|ほど|て)$")
+_STATUS = re.compile("容疑者|被告|^[元前]")  # a name is not shown without it
+_PERSON = re.compile("(?:[者員官長相臣氏男女人性手領告事]|さん)ら?$")
+_NEAR, _BARE = 12, 2  # characters: after a deed, and of a name that says too little
+
+
+class _Clause(NamedTuple):
+    text: str
+    subject: str  # that it leaves out
+    is_open: bool  # whether it has none of its own, so that a label may be read as that
+    cost: float
 
 
 class _Choice(NamedTuple):
-    length: int
     worth: float
     text: str
-    is_cut: bool  # whether something was lost just before the text
 
 
-def headline_of(sentences: Sequence[str], keywords: Sequence[str] = ()) -> str:
-    trimmed = [_trimmed(sentence) for sentence in sentences]
-    text = next(
-        (each for each in trimmed if len(each) >= _LEAST), max(trimmed, key=len, default="")
-    )
-    if len(text) <= LENGTH:
-        return text
-    return _choices(parse(text[-_LONGEST:])[-1], keywords, 1.0)[-1].text[-LENGTH:]
+def headline_of(lead: Sequence[str], story: Sequence[str] = ()) -> str:
+    """`lead` are the sentences that may give the clause, and `story` those after them."""
+    trimmed = [_trimmed(sentence) for sentence in lead]
+    text = next((t for t in trimmed if len(t) >= _LEAST), max(trimmed, key=len, default=""))
+    text = text[-_LONGEST:]
+    compounds = list(compounds_of([text, *(each[:_LONGEST] for each in story[:_SENTENCES])]))
+    worths = chances(compounds)
+    for part in (part for each in compounds for part in each.parts if not part.is_known):
+        if part.spelling in worths and sum(part.spelling in each for each in story) == 0:
+            worths[part.spelling] *= _DOUBT
+    labels = _labels(compounds, [text, *story])
+    clauses = [clause for statement in _statements(text) for clause in _clauses(statement)]
+    inside = {label: {word for word in worths if word in label} for label in labels}
+    choices = [_labelled(clause, inside, worths) for clause in clauses]
+    return max(choices).text if choices else text[-LENGTH:]
 
 
-def _choices(phrase: Phrase, keywords: Sequence[str], weight: float) -> list[_Choice]:
-    """The best ways to shorten the branch that ends in `phrase`. The longer are the better."""
-    choices = [_Choice(len(phrase.text), weight * _worth(phrase, keywords), phrase.text, False)]
-    for modifier in phrase.modifiers:
-        loss, is_minor = _loss(modifier, phrase), _is_minor(modifier)
-        depth = _CLAUSE_DEPTH if modifier.link is Link.CLAUSE else _DEPTH
-        leap = _LEAP / 3 if modifier.particle == "は" or loss == _SUBJECT else _LEAP
-        without = [
-            _Choice(length, worth - loss, text, is_cut or not is_minor)
-            for length, worth, text, is_cut in choices
-        ]
-        with_it = [
-            _Choice(length + more, worth + gain - leap * is_cut, earlier + text, cut_again)
-            for more, gain, earlier, cut_again in _choices(modifier, keywords, weight * depth)
-            for length, worth, text, is_cut in choices
-            if length + more <= LENGTH
-        ]
-        choices = _best(without + with_it)
-    return choices
+def _statements(lead: str) -> Iterator[str]:
+    """It, and each of its beginnings that holds whatever follows."""
+    yield _shortened(lead)
+    done, phrases = "", parse(lead) if lead else []
+    for phrase in phrases:
+        done += phrase.text
+        is_main = phrase in phrases[-1].modifiers and not _MODIFIES.search(lead, len(done))
+        is_sure = done.endswith("が、") or (is_main and not _HEDGE.search(lead, len(done)))
+        if phrase.link is Link.CLAUSE and _STATES.search(done) and is_sure:
+            yield _shortened(done[:-2])
 
 
-def _best(choices: list[_Choice]) -> list[_Choice]:
-    best: list[_Choice] = []
-    for choice in sorted(choices, key=lambda each: (each.length, -each.worth)):
-        if not best or choice.worth > best[-1].worth:
-            best.append(choice)
-    return best
+def _clauses(statement: str) -> Iterator[_Clause]:
+    """Each of its ends."""
+    phrases = parse(statement) if statement else []
+    for at in range(len(phrases)):
+        text, dropped, kept = "".join([p.text for p in phrases[at:]]), phrases[:at], phrases[at:]
+        if len(text) > LENGTH or (at and len(text) < _SHORTEST_CLAUSE):
+            continue
+        cuts = [(each, head) for head in kept for each in head.modifiers if each in dropped]
+        cost = sum(_loss(each, head, each is dropped[-1]) for each, head in cuts)
+        cost += _NEEDED * bool(at and _REFERS.match(text))
+        subjects = list(filter(_is_subject, dropped))
+        own = [each for each in subjects if each in phrases[-1].modifiers]
+        is_open = not any(_is_subject(each) and each in kept for each in phrases[-1].modifiers)
+        if is_open and not own:  # the parse is unsure whose deed it is
+            own, cost = subjects, cost + _NEEDED * (len(subjects) > 1)
+        yield _Clause(text, _named(own[-1]) if own else "", is_open, cost)
 
 
-def _worth(phrase: Phrase, keywords: Sequence[str]) -> float:
-    if _is_minor(phrase):
-        return _LITTLE_WORTH
-    rank = next((n for n, word in enumerate(keywords) if word in phrase.text), None)
-    return _WORTH + (0 if rank is None else _WORTH_OF_KEYWORD / (1 + rank / 2))
+def _named(subject: Phrase) -> str:
+    """With what it cannot do without: 車の男, and not 男, if that is short."""
+    name, nearest = subject.text.rstrip("、")[:-1], subject.modifiers[:1]
+    is_bare = len(name) <= _BARE or _FORMAL.fullmatch(name)
+    return "".join([each.text for each in nearest if is_bare and each.particle == "の"]) + name
 
 
-def _is_minor(phrase: Phrase) -> bool:
-    is_adverb = phrase.words[0].part in ("副詞", "接続詞")
-    return is_adverb or _AMOUNT_OF_TIME.fullmatch(phrase.text) is not None or _is_doubtful(phrase)
+def _is_subject(phrase: Phrase) -> bool:
+    return phrase.link is Link.TOPIC or (phrase.particle == "が" and phrase.link is Link.CASE)
 
 
-def _is_doubtful(phrase: Phrase) -> bool:
-    """A foreign name that the dictionary lacks is often misheard."""
-    return any(not word.is_known and _KATAKANA.search(word.spelling) for word in phrase.words)
-
-
-def _loss(modifier: Phrase, head: Phrase) -> float:
-    is_next = modifier is head.modifiers[0]
+def _loss(modifier: Phrase, head: Phrase, is_next: bool) -> float:
+    if _CONDITION.search(modifier.text) or modifier.particle == "を":
+        return _NEEDED
     if modifier.link is Link.NOUN:
-        if is_next and _FORMAL.fullmatch(head.words[0].spelling):
-            return _NEEDED
-        is_name = any(word.group == "固有名詞" for word in head.words)
-        return _MISSED if is_next and not is_name else _MISSED / 3 * (modifier.particle == "の")
-    if modifier.link is Link.TOPIC or (modifier.particle == "が" and modifier.link is Link.CASE):
-        return _SUBJECT if head.link is not Link.NOUN or not is_next else _NEEDED
-    if is_next and head.link is Link.NOUN and head.is_predicate and head.words[0].part == "動詞":
-        return _NEEDED
-    completes = modifier.particle in ("に", "と") or modifier.text.endswith(("よう", "く", "に"))
-    if modifier.particle == "を" or (
-        is_next and completes and not modifier.has_comma and not _is_doubtful(modifier)
-    ):
-        return _NEEDED
-    return _MISSED if is_next or modifier.particle == "と" else 0.0
+        is_bound = _FORMAL.fullmatch(head.words[0].spelling) or _FORMAL.fullmatch(
+            modifier.text[:-1]
+        )
+        return _MISSED if not is_next else _NEEDED if is_bound else _NARROWS
+    if modifier.has_comma or not is_next:
+        return _MISSED * (head.link is Link.NOUN and not modifier.has_comma)
+    is_needed = _COMPLETES.search(modifier.text) or modifier.particle in ("が", "も", "は")
+    return _NEEDED if is_needed else _MISSED
+
+
+def _labels(compounds: list[Compound], sentences: Sequence[str]) -> list[str]:
+    """Names and subjects, in the order in which they were said: compounds, their ends, and pairs
+    that の joins. A bare deed such as 逮捕 is none, as it would stick to the name beside it.
+    """
+    found, whole = list[str](), "".join(sentences)
+
+    def stands_alone(parts: Sequence[Morpheme]) -> list[str]:
+        text = "".join([part.spelling for part in parts])
+        if len(parts) > 1 or parts[0].group == "固有名詞":
+            return [text]
+        is_subject = len(text) > _BARE or whole.count(text) > _BARE
+        return [text] * (is_subject and not parts[0].use.startswith("サ変"))
+
+    for compound, before in zip(compounds, [None, *compounds], strict=False):
+        parts, text, sentence = compound.parts, compound.text, sentences[compound.sentence]
+        if parts[-1].use.startswith("サ変") and _UNDONE.search(sentence.partition(text)[2][:_NEAR]):
+            continue  # 追加利下げ is no label for 追加利下げを見送った
+        if parts[0].part == "接尾辞" or parts[-1].part == "接頭辞" or parts[-1].group == "数詞":
+            continue
+        if before and before.parts[0].part == "名詞" and f"{before.text}の{text}" in sentence:
+            found.append(f"{before.text}の{text}")
+        found += stands_alone(parts)
+        for at in range(1, len(parts) * (not _STATUS.search(text))):
+            left, right = parts[at - 1], parts[at]
+            if all(len(p.spelling) > 1 and p.group.endswith("名詞") for p in (left, right)):
+                found += stands_alone(parts[:at]) * (left.use == "地名")
+                found += stands_alone(parts[at:]) * (left.use != "人名")
+    return list(dict.fromkeys(found))
+
+
+def _labelled(clause: _Clause, labels: dict[str, set[str]], worths: dict[str, float]) -> _Choice:
+    """`labels` have the words that they hold. The subject comes last, next to its clause."""
+    subject = [clause.subject] if 0 < len(clause.subject) < LENGTH - len(clause.text) else []
+    chosen, said = list[str](), " ".join([*subject, clause.text])
+    known = {word for word in worths if word in said}
+    while len(chosen + subject) < _LABELS:
+        gains = {
+            each: sum([worths[word] for word in words - known])
+            for each, words in labels.items()
+            if len(each) + len(said) < LENGTH
+            if not any(each in other or other in each for other in chosen + subject)
+            if not (clause.is_open and _PERSON.search(each))
+        }
+        rates = ((gain / (len(each) + _SPACE), each) for each, gain in gains.items())
+        rate, best = max(rates, default=(0.0, ""))
+        if rate <= _PRICE:
+            break
+        chosen, said, known = [*chosen, best], f"{best} {said}", known | labels[best]
+    shown = sorted(chosen, key=list(labels).index) + subject
+    cost = clause.cost + _NEEDED * (bool(clause.subject) and not subject)
+    cost += _PRICE * (len(said) + (_SPACE - 1) * len(shown))
+    text = f"{' '.join(shown)}：{clause.text}" if shown else clause.text
+    return _Choice(sum([worths[word] for word in known]) - cost, text)
 
 
 def _trimmed(sentence: str) -> str:
     text = _FILLER.sub(
         "", sentence.replace(",", "、") if not re.search(r"\d,\d", sentence) else sentence
     )
-    text = _HEARSAY.sub("", text.strip("、。!? "))
-    return _VERBAL_NOUN.sub("", text) or sentence.strip("。")
+    return text.strip("、。!? ") or sentence.strip("。")
+
+
+def _shortened(statement: str) -> str:
+    for pattern, ending in _SHORTER:
+        statement = pattern.sub(ending, statement) or statement
+    return statement

@@ -22,6 +22,7 @@ _LEAST_LEAD, _LEAD_MORAE = 20, 300  # morae of a sentence that can give the head
 _LEADS = 3  # sentences that may give it
 _LATER = 0.2  # how much less likely each is than the last
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
+_READ = 40  # units that are read for a headline
 _MOST_TERMS = 2000
 _FIRST_USE = 0.6  # what a keyword's first use is worth, beside the logarithm of all its uses
 
@@ -99,7 +100,9 @@ class Summary:
             if text and text[-1] not in "、," and (scored.pause or not scored.unit.text):
                 text += "、"
             text += clean(scored.unit.text or "") or self._spell(scored.morae[:_LEAD_MORAE], topic)
-        return headline_of(SENTENCE.findall(text), keywords)
+        lead, said = SENTENCE.findall(text), "".join(self._said[:_READ])
+        later = [each for each in SENTENCE.findall(clean(said)) if each not in lead]
+        return headline_of(lead, later if said else ["、".join(keywords)])
 
     def _keywords(self, topic: str | None) -> list[str]:
         def worth(term: str) -> float:

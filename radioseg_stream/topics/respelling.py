@@ -62,7 +62,7 @@ class _Evidence:
             return found
         if _TITLE.match(following) or _OFFICE.match(following):
             return None
-        # Kanji that were chosen for their sound are often read otherwise. That needs the story to agree.
+        # Kanji that were chosen for their sound may be read otherwise. Then the story must agree.
         each = [{w.reading, *readings_of(w.spelling)} for w in span]
         sounds = [
             fold("".join(parts))

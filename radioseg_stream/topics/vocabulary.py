@@ -13,10 +13,10 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.word_lists import read_words
 from radioseg_stream.japanese.listed import Listed
 from radioseg_stream.japanese.morae import fold
-from radioseg_stream.japanese.reading import Kind, Reader, UserWord
+from radioseg_stream.japanese.reading import Kind, Reader, UserWord, Word
 from radioseg_stream.topic_names import is_among
 from radioseg_stream.topics.encoder import WIDTH, direction, shipped_encoder
-from radioseg_stream.topics.lexicon import Lexicon
+from radioseg_stream.topics.lexicon import UNKNOWN, Lexicon
 from radioseg_stream.topics.model import TopicModel, load_model
 from radioseg_stream.topics.speller import Speller
 from radioseg_stream.topics.usage import Usage
@@ -138,6 +138,21 @@ class Vocabulary:
         """The nouns of the paper's vectors, and their numbers among all words."""
         nouns = np.flatnonzero(self.chi_square.any(axis=1))
         return Lexicon([self.model.language.readings[noun] for noun in nouns]), nouns
+
+    def telling(self, words: Sequence[Word], topic: str) -> dict[str, float]:
+        """Those that speak for a topic, with their weights. A weight belongs to a sound, and so
+        is not given to a spelling that the corpus never had for it.
+        """
+        column, found = self.weights[:, self.topics.index(topic)], {}
+        for word in (each for each in words if each.kind >= Kind.VERB):
+            number = self.lexicon.number(word.reading)
+            if number != UNKNOWN and self.meanings[number] >= 0 and word.spelling in self._known:
+                found[word.spelling] = column.item(self.meanings[number])
+        return {spelling: weight for spelling, weight in found.items() if weight > 0}
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.model.language.spellings)
 
     def _apply(self, word: UserWord) -> None:
         number = self.lexicon.number(word.reading)

@@ -7,6 +7,7 @@ import pytest
 
 from radioseg_stream import AlertEvent
 from radioseg_stream.notify.message import compose
+from radioseg_stream.wording import Wording
 from tests.daemon.receivers import say
 from tests.support import (
     AFTERSHOCK,
@@ -76,7 +77,7 @@ def test_a_change_is_quoted_while_its_story_is_on_air(daemon, config, hook):
     say(running, QUAKE)
     say(running, [QUAKE[0], worse], start=100)
     assert hook.wait_for(2) == [QUAKE[0], worse] and len(running.events("story")) == 1
-    assert QUAKE[0] not in hook.messages[1]["message"] and "続報" in hook.messages[1]["message"]
+    assert QUAKE[0] not in hook.messages[1]["message"] and "Update" in hook.messages[1]["message"]
     say(running, [QUAKE[2], "すぐに高台へ逃げてください。"], start=114)
     running.wait_for("unit", 7)
     running.process.kill()
@@ -221,6 +222,6 @@ def test_a_rule_that_cannot_work_is_refused(config, rule, message):
 def test_words_from_the_air_stay_text():
     text = "@everyone <!channel> [a](http://x)\r\nBcc: x"
     alert = AlertEvent(station="a", start=1, end=2, word=text, text=text, rule="r", match="sound")
-    title, body = compose([alert], [text], "", None)
+    title, body = compose([alert], [text], "", None, Wording("en"))
     assert not set("@<[\r\n") & set(title + body.splitlines()[0]) and "://" not in body
     assert len(body.splitlines()) == 3 and "Only the sound matched" in body

@@ -35,6 +35,7 @@ def test_a_query_is_explained_and_tried():
         ("!!", "not a word"),
         ("NOT 地震", "needs a word"),
         ("地震 NOT 地震", "rules it out"),
+        ("NHKOR民放", "put spaces"),
         ("(地震", "not closed"),
         ("地震 AND", "missing"),
         ("(" * 11 + "地震" + ")" * 11, "nested"),

@@ -13,8 +13,13 @@ from tests.support import events_of, get, radioseg, segment, units_of, wait_for
 HEARD = [
     "お菓子メーカーの紅葉成果は、きょう、新しい工場を建てると発表しました。",
     "社長の山梨蓮と氏は、来年の春に生産を始めると話しています。",
+    "小泉信次郎氏と高一早苗氏も、工場を訪れる予定です。",
 ]
-WORDS = "word,reading\n光陽製菓,こうようせいか\n月見里蓮斗,やまなしれんと\n"
+WORDS = """word,reading
+光陽製菓,こうようせいか
+月見里蓮斗,やまなしれんと
+小泉進次郎,こいずみしんじろう
+高市早苗,たかいちさなえ"""
 
 
 @pytest.fixture
@@ -32,7 +37,7 @@ def test_a_listed_word_reaches_stored_speech_and_the_journal_keeps_what_was_hear
     journal, tmp_path
 ):
     listed = ("--words", tmp_path / "w.csv")
-    for query in ("光陽製菓", '"光陽製菓"', "月見里蓮斗", "工場 光陽製菓"):
+    for query in ("光陽製菓", '"光陽製菓"', "月見里蓮斗", "小泉進次郎 高市早苗"):
         (story,) = events_of("search", query, journal, *listed)
         assert "光陽製菓" in story["headline"] and "月見里蓮斗氏" in story["text"]
         assert {hit["match"] for hit in story["hits"]} == {"spelling"}

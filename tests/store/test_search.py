@@ -147,12 +147,14 @@ def test_what_release_0_1_wrote_can_be_searched(tmp_path):
 
 
 def test_a_digest_ranks_threads_and_says_what_changed(results, tmp_path):
-    digest = json.loads(radioseg("digest", results, "--query", "金利", "--json").stdout)
+    digest = json.loads(radioseg("digest", results, "--json").stdout)
     seconds = [thread["seconds"] for thread in digest["threads"]]
     assert seconds == sorted(seconds, reverse=True)
     (quake,) = (thread for thread in digest["threads"] if thread["topic"] == "WEA")
     assert (quake["airings"], quake["first_station"]) == (2, "east")
     assert [change["text"] for change in quake["changes"]] == [AFTERSHOCK]
+    digest = json.loads(radioseg("digest", results, "--query", "金利", "--json").stdout)
+    assert [thread["topic"] for thread in digest["threads"]] == ["ECO"]
     assert [row["stories"] for row in digest["airtime"] if row["by"] == "query"] == [1]
     radioseg("digest", results, "--csv", tmp_path / "a.csv", "--markdown", tmp_path / "a.md")
     assert "topic,WEA" in (tmp_path / "a.csv").read_text(encoding="utf-8-sig")

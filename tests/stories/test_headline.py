@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,11 +11,15 @@ SENTENCES = [line for story in STORIES for line in story]
 
 
 @given(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=9))
-def test_a_headline_is_short_and_made_of_what_was_said(sentences):
+def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
     sentence = "、".join(each.rstrip("。") for each in sentences)
-    made, said = headline_of([sentence]), iter(sentence)
-    assert 4 <= len(made) <= LENGTH and "…" not in made
-    assert all(letter in said for letter in made)
+    made = headline_of([sentence], SENTENCES[:3])
+    label, _, clause = made.rpartition("：")
+    assert 4 <= len(made) <= LENGTH
+    assert clause[:-2] in sentence or clause[:-2] in re.sub(
+        "(きょう|きのう|けさ\\w*|昨夜)、", "", sentence
+    )
+    assert all(each in sentence + "".join(SENTENCES[:3]) for each in label.split())
 
 
 @pytest.mark.parametrize(
@@ -21,13 +27,13 @@ def test_a_headline_is_short_and_made_of_what_was_said(sentences):
     [
         (
             "プロ野球の日本シリーズは昨夜第7戦が行われ阪神がソフトバンクに逆転で勝って日本一になりました。",
-            "日本一になりました",
+            "日本一になった",
             "は、行われ",
         ),
         (
             "けさ、長野県上田市の温泉街にある旅館で旅館を経営する68歳の男性がクマに襲われて大けがをしました。",
-            "男性がクマに襲われて大けがをしました",
-            "旅館で旅館",
+            "男性がクマに襲われて大けがをした",
+            "旅館が",
         ),
         (
             "県は、去年の豪雨で流された橋の架け替え工事を進め、全長が128.5メートルとなる新しい橋を来月開通させます。",
@@ -36,12 +42,32 @@ def test_a_headline_is_short_and_made_of_what_was_said(sentences):
         ),
         (
             "東北地方の港町で水産加工業を営む複数の会社が、原料の産地を長年にわたって偽っていたことが関係者への取材で分かりました。",
-            "会社が、原料の産地を長年にわたって偽っていた",
+            "原料の産地を長年にわたって偽っていた",
             "取材",
+        ),
+        (
+            "山川市の森田市長が去年の秋に家族と出かけた海外旅行について、市の工事を請け負う建設会社が費用を全額負担していました。",
+            "建設会社が費用を全額負担していた",
+            "市長が費用",
+        ),
+        (
+            "山川市の森田市長は、市の工事を請け負う建設会社から現金300万円を受領し、入札の予定価格を事前に漏らした疑いがあります。",
+            "漏らした疑いがあります",
+            "受領：",
+        ),
+        (
+            "北斗電機は、国内にある三つの工場で働く従業員およそ2000人を対象とした早期退職の募集は、当面は行わないと発表しました。",
+            "行わないと発表",
+            "募集 ",
+        ),
+        (
+            "山川県の大野知事は、来年春に開業する新しい空港の利用者が目標の年間50万人を下回った場合、辞任する考えを示しました。",
+            "下回った場合、辞任する考え",
+            "：辞任",
         ),
     ],
 )
-def test_a_long_lead_loses_whole_phrases(said, kept, mangled):
+def test_a_long_lead_keeps_its_point_and_its_doubts(said, kept, mangled):
     made = headline_of([said])
     assert kept in made and mangled not in made
 

@@ -72,7 +72,7 @@ const chart = (() => {
     const along = (event) => event.offsetX / event.target.clientWidth;
     const turn = (id, pages, sign, label) => span < last - first &&
       make("button", { id, ariaLabel: say(label), onclick: () => [(following = false), show(from + pages * span), draw()] }, sign);
-    const label = say("How strongly the words point to each topic");
+    const label = say("What the topic seemed at each moment. A story is judged as a whole");
     return make("section.panel", {},
       make("canvas", { id: "timeline", role: "img", ariaLabel: say("The stories in time"), onclick: (event) => seek(first + along(event) * (last - first)) }),
       make("div.row", {}, make("b", {}, label), turn("earlier", -1, "‹", "Earlier"), make("time", { id: "period" }), turn("later", 1, "›", "Later")),

@@ -17,7 +17,7 @@ function stored(key, value) {
     return null; // a file's page may have no storage
   }
 }
-let language = stored("language") ?? (navigator.language.startsWith("ja") ? "ja" : "en");
+let language = DATA.language ?? stored("language") ?? (navigator.language.startsWith("ja") ? "ja" : "en");
 const say = (text) => (language === "ja" && Object.hasOwn(JAPANESE, text) ? JAPANESE[text] : text);
 const counted = (count, one, many) => `${count} ${say(count === 1 ? one : many)}`;
 

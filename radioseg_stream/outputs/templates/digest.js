@@ -1,12 +1,17 @@
-function digestView(digest, threadLink) {
+// `more` gives, for a thread, its link and any nodes that go before its facts.
+function digestView(digest, more) {
   const where = (station, aired) => (aired ? `${station}, ${dated(aired)}` : station);
-  const threads = digest.threads.map((each) => coloured(make("article", {},
-    make("div.facts", {}, topicChip(each.topic), make("b", {}, clock(each.seconds)),
-      make("span", {}, counted(each.airings, "airing", "airings")),
-      make("span", {}, `${say("First on")} ${where(each.first_station, each.first_aired)}`)),
-    japanese("h3", threadLink ? make("a", { href: threadLink(each.thread) }, each.headline) : each.headline),
-    each.changes.map((change) => make("p.new", {}, make("span.tag", {}, say("New")), " ", japanese("span", change.text), " ",
-      make("span.soft", {}, where(change.station, change.aired))))), each.topic));
+  const threads = digest.threads.map((each) => {
+    const { link, play } = more(each);
+    return coloured(make("article", {},
+      make("div.facts", {}, play, topicChip(each.topic), make("b", {}, `${say("Airtime")} ${clock(each.seconds)}`),
+        make("span", {}, counted(each.airings, "airing", "airings")),
+        make("span", {}, `${say("First on")} ${where(each.first_station, each.first_aired)}`)),
+      japanese("h3", link ? make("a", { href: link }, each.headline) : each.headline),
+      each.earlier_changes > 0 && make("p.soft", {}, `${each.earlier_changes} ${say("earlier updates are left out")}`),
+      each.changes.map((change) => make("p.new", {}, make("span.tag", {}, say("New")), " ", japanese("span", change.text), " ",
+        make("span.soft", {}, where(change.station, change.aired), change.more > 0 && ` · ${change.more} ${say("more new sentences")}`)))), each.topic);
+  });
   const charts = ["query", "topic", "station"].map((by) => {
     const rows = digest.airtime.filter((row) => row.by === by).slice(0, 30);
     const longest = Math.max(1, ...rows.map((row) => row.seconds));
@@ -18,13 +23,37 @@ function digestView(digest, threadLink) {
       by === "topic" ? coloured(bar, row.name) : bar];
     }))];
   });
-  return make("div.columns", {},
-    make("section", {}, make("h2", {}, say(threads.length ? "Threads, by airtime" : "No stories found")), threads,
-      digest.more_threads > 0 && make("p.soft", {}, `${digest.more_threads} ${say("more threads")}`)),
-    make("aside", {}, charts));
+  return [digest.since && make("p.soft", {}, `${dated(digest.since)} – ${dated(digest.until)}`), digest.notes.map((note) => make("p.soft", {}, note)),
+    digest.airtime.filter((row) => row.by === "query").map((row) => mentionsView(digest, row.name)),
+    make("div.columns", {},
+      make("section", {}, make("h2", {}, say(threads.length ? "Threads, by airtime" : "No stories found")), threads,
+        digest.more_threads > 0 && make("p.soft", {}, `${digest.more_threads} ${say("more threads")}`)),
+      make("aside", {}, charts))];
+}
+
+// A bar for each day or week, divided by kind; and a table by station.
+function mentionsView({ mentions, periods }, query) {
+  const own = mentions.filter((each) => each.query === query), total = (rows) => rows.reduce((sum, each) => sum + each.count, 0);
+  const byPeriod = Map.groupBy(own, (each) => each.period), kinds = [...new Set(own.map((each) => each.kind))];
+  const most = Math.max(1, ...[...byPeriod.values()].map(total)), ofKind = (rows, kind) => total(rows.filter((each) => each.kind === kind));
+  const shade = (kind) => (kind === "news" ? "INT" : `(${kind})`), name = (kind) => (kind === "news" ? say("News") : topicName(shade(kind)));
+  const bars = [...periods, ...(periods.length && byPeriod.has(null) ? [null] : [])].map((period) => {
+    const rows = byPeriod.get(period) ?? [];
+    return make("div.lane.count", {}, make("time", {}, period ?? say("Undated")), make("div", {}, kinds.map((kind) => {
+      const bar = coloured(make("i", { title: `${name(kind)}: ${ofKind(rows, kind)}` }), shade(kind));
+      bar.style.width = `${(88 * ofKind(rows, kind)) / most}%`;
+      return bar;
+    }), ` ${total(rows)}`));
+  });
+  const row = (head, rows) => make("tr", {}, make("th", {}, head), kinds.map((kind) => make("td", {}, ofKind(rows, kind))), make("td", {}, total(rows)));
+  return [make("h2", {}, `${say("Mentions")}: `, japanese("span", query), ` (${total(own)})`), (own.length > 0 || bars.length > 0) && make("div.panel.mentions", {}, bars,
+    own.length > 0 && make("table", {}, make("tr", {}, make("th"), kinds.map((kind) => make("th", {}, coloured(make("span.topic", {}, name(kind)), shade(kind)))), make("th", {}, say("Total"))),
+      [...Map.groupBy(own, (each) => each.station)].sort().map(([station, rows]) => row(station, rows))))];
 }
 
 if (document.body.dataset.kind === "digest") {
   ownTopics = DATA.airtime.filter((row) => row.by === "topic" && row.name !== "none").map((row) => row.name).sort();
-  begin(() => $("view").replaceChildren(digestView(DATA)));
+  const more = ({ story }) => ({
+    link: DATA.links[story], play: DATA.audio[story] && make("button.play", { onclick: () => player.start(DATA.audio[story]) }, `▶ ${say("Play")}`) });
+  begin(() => $("view").replaceChildren(make("div", {}, digestView(DATA, more))));
 }

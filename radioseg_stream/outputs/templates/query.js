@@ -1,11 +1,18 @@
 // The query language, for a page that has no server. Words' edges, forms and sounds come with its data.
-const DIGITS = "〇一二三四五六七八九", TENS = { 十: 10, 百: 100, 千: 1000 };
-const inDigits = (number) => (/[十百千]/.test(number)
-  ? [...number.matchAll(/(\d?)([十百千])|(\d)/g)].reduce((sum, [, times, ten, unit]) => sum + (ten ? (times || 1) * TENS[ten] : Number(unit)), 0) : number);
-const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/[\s・=]|(?<=[a-z])[-‐−](?=[a-z\d])|(?<=\d),(?=\d{3})/g, "")
-  .replace(/[ぁ-ゖ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) + 0x60))
-  .replace(/[〇一二三四五六七八九十百千]+/g, (number) => inDigits(number.replace(/[^十百千]/g, (digit) => DIGITS.indexOf(digit))))
-  .replace(/[髙﨑ヶ𠮷]/gu, (form) => [..."高崎ケ吉"][[..."髙﨑ヶ𠮷"].indexOf(form)]);
+const DIGITS = "〇一二三四五六七八九", SMALL = { 十: 10, 百: 100, 千: 1000 }, LARGE = { 万: 1e4, 億: 1e8, 兆: 1e12 };
+function inDigits(number) {
+  if (!/[十百千万億兆]/.test(number)) return number;
+  let total = 0, group = 0;
+  for (const [, digits, unit] of number.matchAll(/([\d.]*)([十百千万億兆]?)/g)) {
+    group += SMALL[unit] ? (digits || 1) * SMALL[unit] : Number(digits);
+    if (LARGE[unit]) [total, group] = [total + (group || 1) * LARGE[unit], 0];
+  }
+  return total + group;
+}
+const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/[〇一二三四五六七八九]/g, (digit) => DIGITS.indexOf(digit))
+  .replace(/(?<=\d)[・点](?=\d)/g, ".").replace(/[\s・=]|(?<=[a-z])[-‐−](?=[a-z\d])|(?<=\d),(?=\d{3})|(?<=台風)第/g, "")
+  .replace(/[\d十百千][\d.十百千万億兆]*/g, inDigits).replace(/[髙﨑ヶ]/g, (form) => "高崎ケ"["髙﨑ヶ".indexOf(form)]);
+const inKatakana = (text) => text.replace(/[ぁ-ゖ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) + 0x60));
 const LONGEST_RUN = 4; // pieces that may have other forms together
 let soundsLike, formsOf; // what may be typed → spellings here of that sound; a spelling here → what may be typed
 
@@ -13,13 +20,13 @@ function wordOf(text, exact) {
   if (!soundsLike) {
     soundsLike = new Map();
     for (const [typed, there] of DATA.alike) {
-      for (const key of typed.map(plain)) soundsLike.set(key, [...(soundsLike.get(key) ?? []), ...there]);
+      for (const key of typed.map(plain).map(inKatakana)) soundsLike.set(key, [...(soundsLike.get(key) ?? []), ...there]);
     }
     formsOf = new Map(DATA.forms.map(([there, ...typed]) => [there, typed.map(plain)]));
   }
-  const spelling = plain(text), alike = exact ? [] : soundsLike.get(spelling) ?? [];
+  const spelling = plain(text), alike = exact ? [] : soundsLike.get(inKatakana(spelling)) ?? [];
   const bare = plain(text.replace(/(?<=[一-鿿].*)(まし[たて]|ます|た|て)$/, ""));
-  return { spellings: [...new Set(exact ? [spelling] : [spelling, bare])], exact, alike: [...new Set(alike.map(plain))], isSound: /^[ぁ-ゖー]+$/.test(text) };
+  return { spellings: [...new Set(exact ? [spelling] : [spelling, bare, inKatakana(spelling)])], exact, alike: [...new Set(alike.map(plain))], isSound: /^[ぁ-ゖー]+$/.test(text) };
 }
 
 // Gives the words to mark, and a test that is told which words a story has. Throws if incomplete.

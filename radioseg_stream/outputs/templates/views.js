@@ -165,8 +165,10 @@ const VIEWS = {
 
   async digest(_, values) {
     const label = say("Airtime of a query");
-    return [form("digest", await filters(values), make("input", { type: "search", name: "q", value: values.q ?? "", placeholder: label, ariaLabel: label }), make("button", {}, say("Show"))),
-      await ask("digest", { q: values.q, limit: 30, ...narrowed(values) }).then((digest) => digestView(digest, (id) => address(["thread", id])), faultOf)];
+    return [form("digest", await filters(values), make("input", { type: "search", name: "q", value: values.q ?? "", placeholder: label, ariaLabel: label }),
+      choice("by", "Count", values.by, [["", say("Whole period")], ["day", say("By day")], ["week", say("By week")]]), make("button", {}, say("Show"))),
+      await ask("digest", { q: values.q, by: values.q && values.by, limit: 30, ...narrowed(values) })
+        .then((digest) => digestView(digest, ({ thread }) => ({ link: address(["thread", thread]) })), faultOf)];
   },
 
   async thread([id]) {
