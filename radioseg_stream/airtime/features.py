@@ -55,12 +55,9 @@ UNIT = (
     *(f"{source}{name}" for source in ("", "sound_") for name in _OF_ROLES),
     *("any", "size", "leaning", "cost", "high_cost", "lead_words", "unfinished", "slow", "bed"),
 )
-COHESION = (
+SPAN = (
     *("shared_words", "shared_morae", "shared_morae_by_age", "any_shared_morae", "age"),
     *("size_by_age", "related_words", "same_topic", "same_meaning", "nearest_meaning", "late_lead"),
-)
-SPAN = (
-    *COHESION,
     *("talk_after_talk", "talk_among_talk", "talk_after_lead", "report_after_lead"),
     "second_lead",
     *("listed_entry", "listed_report", "listed_long_report", "listed_flash", "listed_again"),
@@ -79,7 +76,7 @@ END = (
 Table = NDArray[np.float32]
 
 _SUMS = np.tri(WINDOW + 1, dtype=np.float32)  # faster than cumsum
-_CHATTY = [Role.VOICE, Role.TALK, Role.ADVERT, Role.SONG]
+_UNSCRIPTED = [Role.VOICE, Role.TALK, Role.ADVERT, Role.SONG]
 
 
 class Evidence(NamedTuple):
@@ -122,7 +119,7 @@ class Features:
         vocabulary, roles = self._vocabulary, scored.roles
         size = math.sqrt(min(len(scored.morae), _LONG_UNIT) / _USUAL_UNIT)
         related = np.add.reduce(vocabulary.vectors.take(scored.content, 0))
-        chatty = roles[_CHATTY].sum(keepdims=True) * len(scored.morae)
+        chatty = roles[_UNSCRIPTED].sum(keepdims=True) * len(scored.morae)
         row = np.concatenate([scored.tally, related, scored.meaning, chatty], dtype=np.float32)
         rows = _pushed(self._rows, row)
         sums = _SUMS @ rows
@@ -172,7 +169,7 @@ class Features:
         runs = self._shared(grams.gram_slots(scored.folded), vocabulary.gram_rarity, self._seen[1])
         best = np.maximum.accumulate(self._roles[:-1])
         led, listed = np.maximum(best[:, Role.LEAD], best[:, Role.FLASH]), best[:, Role.PREVIEW]
-        talk, report = size * roles[_CHATTY].sum(), size * (roles[Role.LEAD] + roles[Role.BODY])
+        talk, report = size * roles[_UNSCRIPTED].sum(), size * (roles[Role.LEAD] + roles[Role.BODY])
         columns = (
             *(shared, runs, runs * age, np.minimum(runs, 0.7), age, size * age),
             size * _cosines(sums[:, words], row[words]),
@@ -180,7 +177,7 @@ class Features:
             _cosines(sums[:, meaning], row[meaning]),
             np.maximum.accumulate(self._directions[:-1] @ direction(scored.meaning)),
             (1 - led) * np.exp(morae / -_DURATIONS[0]) * roles[Role.LEAD] * (not self._earlier),
-            np.full(WINDOW, talk * self._roles[0, _CHATTY].sum()),
+            np.full(WINDOW, talk * self._roles[0, _UNSCRIPTED].sum()),
             *(talk * sums[:, chatty.start] / (morae + 1), talk * led, report * led),
             led * roles[Role.LEAD] * (not self._earlier),
             *(

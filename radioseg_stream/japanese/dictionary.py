@@ -78,6 +78,13 @@ def nouns_read(folded: str) -> list[Entry]:
         return [Entry(*row) for row in rows]
 
 
+def places_read(start: str) -> list[tuple[str, str]]:
+    """The spellings and readings of those whose folded reading begins so."""
+    query = "SELECT spelling, reading FROM nouns WHERE reading BETWEEN ? AND ? AND kind = '地名'"
+    with _lock:
+        return _index().execute(query, (start, f"{start}\uffff")).fetchall()
+
+
 def morphemes(text: str) -> list[Morpheme]:
     with _lock:
         found = [(m.surface(), m.part_of_speech(), m.is_oov()) for m in _tokenizer().tokenize(text)]

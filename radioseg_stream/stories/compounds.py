@@ -14,6 +14,7 @@ _PART_BONUS, _MOST_PARTS = 0.5, 3  # in rarity, for each noun: a compound says m
 # A word decoded from morae is trusted up to this cost, in nats, and this much more for each mora.
 _TRUSTED_COST, _TRUSTED_PER_MORA = 4.5, 2.2
 _NOUNS = frozenset((Kind.SUFFIX, Kind.NOUN, Kind.NAME))
+_NEGATIONS = ("不", "非", "無", "未", "反", "脱")  # prefixes, without which a word is its opposite
 # Times, amounts, and the words with which a programme speaks of itself.
 _NO_SUBJECT = re.compile(
     r"[〇一二三四五六七八九十百千\d]+[年月日時分円人本つ度]|.曜日?$|あす|あさって|おととし|明日|本日|今[日朝]|(さん|氏|たち|ら|ごろ|頃|以[上下降])$|"
@@ -48,7 +49,9 @@ def _nouns(scored: ScoredUnit, vocabulary: Vocabulary) -> list[_Noun | None]:
     if scored.written:
         return [
             (reading, spelling, vocabulary.lexicon.number(reading), kind)
-            if kind in _NOUNS and reading and not _NO_SUBJECT.match(spelling)
+            if (kind in _NOUNS or spelling in _NEGATIONS)
+            and reading
+            and not _NO_SUBJECT.match(spelling)
             else None
             for spelling, reading, kind, _ in scored.written
         ]

@@ -7,6 +7,7 @@ from itertools import pairwise, product
 from radioseg_stream.japanese.dictionary import nouns_read, readings_of, short_units
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, Word, replaced
+from radioseg_stream.topics.place_names import with_places
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 _KANJI = re.compile("[一-鿿々ヶ]+")
@@ -20,6 +21,8 @@ _MOST_READINGS = 200  # of one stretch
 
 def respelled(text: str, words: Sequence[Word], vocabulary: Vocabulary, said: str = "") -> str:
     """`words` are those of the text, and `said` is what came lately before it."""
+    if (placed := with_places(text, words, vocabulary, said)) != text:
+        text, words = placed, vocabulary.reader.read(placed)
     return replaced(text, words, _Evidence(text, words, vocabulary, said).better)
 
 
