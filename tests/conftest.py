@@ -186,7 +186,7 @@ def visit():
             page.on("pageerror", lambda error: problems.append(error))
             page.on("dialog", lambda dialog: problems.append(dialog.message))
             page.on("console", lambda m: "Failed to load" in m.text or problems.append(m.text))
-            own = ("file:", "data:", "http://127.0.0.1:")
+            own = ("file:", "data:", "blob:", "http://127.0.0.1:")
             page.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))
             page.add_init_script(NOTE_STARTS)
             page.goto(address if isinstance(address, str) else address.as_uri())

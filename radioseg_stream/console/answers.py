@@ -3,34 +3,41 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Annotated, Generic, TypeVar
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
 from radioseg_stream.console.now import Heard, Now, now
 from radioseg_stream.errors import NotFoundError, RadiosegError
-from radioseg_stream.events import KINDS, AlertEvent, GapEvent, HeartbeatEvent, PieceEvent
+from radioseg_stream.events import AlertEvent, GapEvent, HeartbeatEvent, PieceEvent
+from radioseg_stream.japanese.query import Clause, Query
 from radioseg_stream.outputs.digest import By, Digest, make_digest
-from radioseg_stream.outputs.pages import Line, line_of, reasons_for
+from radioseg_stream.outputs.lines import Line, line_of, reasons_for
 from radioseg_stream.outputs.transcripts import as_text
+from radioseg_stream.plumbing.times import parse_time
 from radioseg_stream.settings import Flag, Validated
 from radioseg_stream.store.archive import FEW, Archive, Listing
 from radioseg_stream.store.catalogue import Held
 from radioseg_stream.store.clips import Range, save_range
 from radioseg_stream.store.mentions import Hit
+from radioseg_stream.store.moments import neighbours, piece_near
 from radioseg_stream.store.narrowing import Narrowing
-from radioseg_stream.store.pieces import Timed
-from radioseg_stream.store.tape import clip_range
+from radioseg_stream.store.pieces import Timed, aired_at
+from radioseg_stream.store.tape import MARGIN, clip_range
 from radioseg_stream.topics.spotting import hits_in, words_of
 
 T = TypeVar("T")
 Pulse = Callable[[], HeartbeatEvent | None]
 
 _LOOKS = 4  # at the end of the journal in a second, however many pages are open
+_LATEST = 20  # pieces, or queries, that are looked at
 _LONGEST_AUDIO = 3 * 3600  # seconds
 
 
@@ -56,6 +63,11 @@ class Alike(Chosen):
 
 class Listed(Paged):
     text: bool = Field(default=True, description="Whether to give their text.")
+    audio: bool = Field(default=False, description="Whether to fill in `audio`.")
+
+
+class Tallied(Chosen):
+    q: str | None = Field(default=None, description="A query.")
 
 
 class Counted(Chosen):
@@ -63,6 +75,7 @@ class Counted(Chosen):
         default=(), max_length=20, description="Count this query's mentions."
     )
     by: By | None = Field(default=None, description="Count them by day or by week.")
+    tz: ZoneInfo | None = Field(default=None, description="The days' zone, if not the server's.")
 
 
 class Named(Validated):
@@ -75,7 +88,9 @@ class Marked(Named):
 
 class Moment(Validated):
     station: str = Field(description="The station, or the recording.")
-    time: float = Field(description="In seconds, as in its events.")
+    time: float | None = Field(default=None, description="In seconds, as in its events.")
+    at: str | None = Field(default=None, description="Or an air time.")
+    q: str | None = Field(default=None, description="A query whose words are to be marked.")
 
 
 @dataclass(frozen=True)
@@ -83,7 +98,16 @@ class About:
     stations: list[str]
     topics: list[str]
     programmes: list[str]
-    latest: str | None  # the air time of the latest piece
+    since: str | None  # the air times between which the pieces lie
+    until: str | None
+    has_audio: bool  # of any station
+
+
+@dataclass(frozen=True)
+class Count:
+    sentences: int
+    pieces: int
+    more: bool  # than the limit let it count
 
 
 @dataclass(frozen=True)
@@ -108,7 +132,11 @@ class Found(Page[T]):
 
 @dataclass(frozen=True)
 class Told:
-    """`audio` is the time of its input at which its audio begins, if that is kept."""
+    """`audio` is the time of its input at which its audio begins, if that is kept.
+
+    `time` is the moment that was asked for, and `earlier` and `later` are the starts of the pieces
+    on either side. The lines are marked with the query's words, or else with the alerts'.
+    """
 
     piece: PieceEvent
     lines: list[Line]
@@ -116,6 +144,9 @@ class Told:
     gaps: list[GapEvent]
     alerts: list[Heard]
     audio: float | None
+    time: float | None
+    earlier: float | None
+    later: float | None
 
 
 @dataclass(frozen=True)
@@ -134,9 +165,13 @@ class Answers:
 
     def about(self, _: Nothing) -> About:
         """What there is to choose from."""
-        latest = next((each.aired for each in self._archive.pieces(text=False)), None)
-        names = self._catalogue.names
-        return About(names("station"), names("topic"), names("programme"), latest)
+        reach = self._catalogue.reach(scope := self._archive.scope())
+        since, until = (t and datetime.fromtimestamp(t).astimezone().isoformat() for t in reach)
+        latest = list(islice(self._catalogue.entries(scope), _LATEST))
+        with self._catalogue.lock:
+            has_audio = any(library.has_audio(entry) for library, entry in latest)
+        names, times = self._catalogue.names, (since or None, until or None)
+        return About(names("station"), names("topic"), names("programme"), *times, has_audio)
 
     def search(self, asked: Sought) -> Found[Hit]:
         """The sentences that hold a query's words."""
@@ -151,10 +186,20 @@ class Answers:
         notes = self._archive.notes(self._archive.scope(**asked.filters()))
         return Found(items, None, notes, self._starts(items), [])
 
-    def pieces(self, asked: Listed) -> Page[PieceEvent]:
+    def count(self, asked: Tallied) -> Count:
+        """Of a query's sentences and their pieces; or without one, of pieces. Up to `limit`."""
+        if asked.q:
+            ids = (hit.piece.id for hit in self._archive.search(asked.q, **asked.filters()))
+        else:
+            ids = (piece.id for piece in self._archive.pieces(text=False, **asked.filters()))
+        some = list(islice(ids, asked.limit))
+        return Count(len(some) * bool(asked.q), len(set(some)), next(ids, None) is not None)
+
+    def pieces(self, asked: Listed) -> Found[PieceEvent]:
         """Stories and segments."""
         found = self._archive.pieces(text=asked.text, after=asked.after, **asked.filters())
-        return _page(found, asked)
+        page = _page(found, asked)
+        return Found(**vars(page), audio=self._starts(page.items) if asked.audio else {}, near=[])
 
     def alerts(self, asked: Paged) -> Page[AlertEvent]:
         """Past alerts."""
@@ -166,7 +211,8 @@ class Answers:
 
     def digest(self, asked: Counted) -> Digest:
         """Threads by airtime; airtime by topic, station and query; and mentions."""
-        return make_digest(self._archive, asked.filters(), asked.queries, asked.limit, asked.by)
+        counting = (asked.queries, asked.limit, asked.by, asked.tz)
+        return make_digest(self._archive, asked.filters(), *counting)
 
     def piece(self, asked: Marked) -> Told:
         """One story or segment, line by line."""
@@ -174,11 +220,13 @@ class Answers:
         return self._told(self._archive.held(asked.id), asked.q)
 
     def moment(self, asked: Moment) -> Told:
-        """The story or segment that holds a time."""
+        """The story or segment that holds a time, or else the nearest within half an hour."""
+        if (asked.time is None) == (asked.at is None):
+            raise RadiosegError("give either time or at")
         self._catalogue.update()
-        for held in self._catalogue.between(asked.station, asked.time, asked.time, KINDS)[-1:]:
-            return self._told(held, None)
-        raise NotFoundError("nothing is kept of that moment")
+        time = parse_time(asked.at).timestamp() if asked.at else asked.time or 0.0
+        held, time = piece_near(self._catalogue, asked.station, time, asked.time is None)
+        return self._told(held, asked.q, time)
 
     def now(self, _: Nothing) -> Now:
         """Each station's state and latest words, and the latest alerts. Only of a journal."""
@@ -218,6 +266,10 @@ class Answers:
             return path
 
         when = asked.since or f"{max(0, asked.start or 0):.0f}"
+        if asked.start is not None:
+            with suppress(NotFoundError):
+                held, _ = piece_near(self._catalogue, asked.station, asked.start + MARGIN, False)
+                when = aired_at(held.entry.event, asked.start + MARGIN) or when
         return File("audio/mpeg", _name(asked.station, when, ".mp3"), make)
 
     def _look(self, _: int) -> Now:
@@ -226,19 +278,24 @@ class Answers:
             raise NotFoundError("only a journal is live")
         return now(library.path, self._catalogue.vocabulary, self._pulse())
 
-    def _told(self, held: Held, text: str | None) -> Told:
+    def _told(self, held: Held, text: str | None, time: float | None = None) -> Told:
         piece, vocabulary = self._catalogue.piece(held), self._catalogue.vocabulary
-        hits = text and hits_in(self._archive.query(text), piece.units, vocabulary)
-        lines = [
-            line_of(unit, words_of(unit, vocabulary), found or ())
-            for unit, found in zip_longest(piece.units, hits or ())
-        ]
         alerts = [
             Heard(alert, None if self._start(held, alert) is None else clip_range(alert))
             for alert in self._inside(held, AlertEvent)
         ]
+        words = list(self._archive.query(text).wanted) if text else []
+        for fired in () if text else list({each.alert.word: None for each in alerts})[:_LATEST]:
+            with suppress(RadiosegError):  # a rule may have no query
+                words += self._archive.query(fired).wanted
+        hits = words and hits_in(Query("", Clause("OR", (*words,))), piece.units, vocabulary)
+        lines = [
+            line_of(unit, words_of(unit, vocabulary), found or ())
+            for unit, found in zip_longest(piece.units, hits or ())
+        ]
         gaps, start = self._inside(held, GapEvent), self._start(held, piece.event)
-        return Told(piece.whole, lines, reasons_for(piece, vocabulary), gaps, alerts, start)
+        why, beside = reasons_for(piece, vocabulary), neighbours(self._catalogue, held)
+        return Told(piece.whole, lines, why, gaps, alerts, start, time, *beside)
 
     def _inside(self, held: Held, kind: type[T]) -> list[T]:
         event = held.entry.event

@@ -24,6 +24,7 @@ ROOT = "/api/v1"
 _ADDRESSES: dict[str, Callable[[Answers, Any], object]] = {
     "/about": Answers.about,
     "/search": Answers.search,
+    "/count": Answers.count,
     "/similar": Answers.similar,
     "/pieces": Answers.pieces,
     "/pieces/{id}": Answers.piece,

@@ -12,7 +12,7 @@ from radioseg_stream.events import (
     StoryEvent,
     UnitEvent,
 )
-from radioseg_stream.outputs.pages import Line, line_of
+from radioseg_stream.outputs.lines import Line, line_of
 from radioseg_stream.store import beside
 from radioseg_stream.store.event_table import EventTable
 from radioseg_stream.store.library import tape_of

@@ -16,7 +16,7 @@ from radioseg_stream.console.address import password, require_password
 from radioseg_stream.console.answers import Answers, Pulse
 from radioseg_stream.console.guard import Guard
 from radioseg_stream.errors import NotFoundError, RadiosegError, reason
-from radioseg_stream.outputs.pages import single_page
+from radioseg_stream.pages.page import single_page
 from radioseg_stream.store.archive import Archive
 from radioseg_stream.store.pulse import read_pulse
 from radioseg_stream.transport.endpoints import split_address

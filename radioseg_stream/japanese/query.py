@@ -99,7 +99,7 @@ def parse_query(text: str, reader: Reader) -> Query:
     try:
         if len(text) > LONGEST:
             raise ValueError(f"it is over the limit of {LONGEST:,} characters")
-        parser = _Parser(unicodedata.normalize("NFKC", text), reader)
+        parser = _Parser(text, reader)
         root = parser.either(0)
         if parser.tokens:
             raise ValueError("a bracket is closed that was not opened")
@@ -110,6 +110,15 @@ def parse_query(text: str, reader: Reader) -> Query:
     except ValueError as error:
         raise RadiosegError(f"the query {text[:60]!r} cannot be used: {error}") from None
     return Query(text.strip(), root)
+
+
+def has_denial(text: str) -> bool:
+    return any(token[0].upper() == "NOT" for token in _tokens(text))
+
+
+def _tokens(text: str) -> list[re.Match[str]]:
+    text = unicodedata.normalize("NFKC", text)
+    return list(_TOKEN.finditer(_UNSPACED.sub(lambda found: found[1] or f" {found[2]} ", text)))
 
 
 def _is_impossible(node: Clause | Keyword, barred: Container[Term]) -> bool:
@@ -133,8 +142,7 @@ class _Parser:
     """NOT binds most tightly, then AND, which may be left out, then OR."""
 
     def __init__(self, text: str, reader: Reader) -> None:
-        text = _UNSPACED.sub(lambda found: found[1] or f" {found[2]} ", text)
-        self.tokens, self._reader = list(_TOKEN.finditer(text))[::-1], reader
+        self.tokens, self._reader = _tokens(text)[::-1], reader
 
     def _next(self) -> str:
         token = self.tokens[-1][0] if self.tokens else ""

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal
 
 from radioseg_stream.events import Kind, StoryEvent
@@ -79,10 +79,15 @@ class Digest:
 
 
 def make_digest(
-    archive: Archive, only: Filters, queries: Sequence[str], count: int, by: By | None = None
+    archive: Archive,
+    only: Filters,
+    queries: Sequence[str],
+    count: int,
+    by: By | None = None,
+    zone: tzinfo | None = None,
 ) -> Digest:
     """Of news, unless other kinds are asked for. Queries narrow the threads, and are counted in
-    every kind.
+    every kind. Days are those of `zone`, or else of this machine.
     """
     catalogue, asked = archive.catalogue, [archive.query(text) for text in dict.fromkeys(queries)]
     notes = archive.notes(scope := archive.scope(**only))
@@ -92,13 +97,13 @@ def make_digest(
     airtime = [*_totals(catalogue, news, "topic"), *_totals(catalogue, news, "station")]
     mentions, wanted = list[Mentions](), set[str]()
     for query in asked:
-        total, counts = _mentions(catalogue, scope, query, by, wanted)
+        total, counts = _mentions(catalogue, scope, query, by, zone, wanted)
         airtime, mentions = [*airtime, total], mentions + counts
     threads = _totals(catalogue, news, "thread")
     threads = [
         each for each in threads if each.name != _NONE and (each.name in wanted or not asked)
     ]
-    since, until = _period(catalogue, scope)
+    since, until = _period(catalogue, scope, zone)
     return Digest(
         since.isoformat(timespec="seconds") if since else None,
         until.isoformat(timespec="seconds") if until else None,
@@ -112,7 +117,12 @@ def make_digest(
 
 
 def _mentions(
-    catalogue: Catalogue, scope: Scope, query: Query, by: By | None, threads: set[str]
+    catalogue: Catalogue,
+    scope: Scope,
+    query: Query,
+    by: By | None,
+    zone: tzinfo | None,
+    threads: set[str],
 ) -> tuple[Airtime, list[Mentions]]:
     """The threads that have it are added to `threads`."""
     counts, lengths = Counter[tuple[str, str, Kind]](), []
@@ -121,7 +131,7 @@ def _mentions(
             lengths.append(hits[0].piece.end - hits[0].piece.start)
             threads.add(getattr(hits[0].piece, "thread", None) or hits[0].piece.id)
         for hit in hits:
-            moment = moment_of(hit.aired)
+            moment = (aired := moment_of(hit.aired)) and aired.astimezone(zone)
             counts[str(_beginning(moment, by)) if moment and by else "", hit.station, hit.kind] += 1
     return Airtime("query", query.text, round(sum(lengths), 1), len(lengths)), [
         Mentions(query.text, period or None, station, kind, count)
@@ -130,7 +140,7 @@ def _mentions(
 
 
 def _beginning(moment: datetime, by: By) -> date:
-    day = moment.astimezone().date()
+    day = moment.date()
     return day - timedelta(days=day.weekday() * (by == "week"))
 
 
@@ -145,11 +155,13 @@ def _periods(
     return sorted(periods)
 
 
-def _period(catalogue: Catalogue, scope: Scope) -> list[datetime | None]:
+def _period(catalogue: Catalogue, scope: Scope, zone: tzinfo | None) -> list[datetime | None]:
     """As it was asked for, or else as far as the pieces reach."""
     ends = zip((scope.since, scope.until), catalogue.reach(scope), strict=True)
     times = (own if given is None else given for given, own in ends)
-    return [None if time is None else datetime.fromtimestamp(time).astimezone() for time in times]
+    return [
+        None if time is None else datetime.fromtimestamp(time).astimezone(zone) for time in times
+    ]
 
 
 def _last_day(catalogue: Catalogue) -> float | None:

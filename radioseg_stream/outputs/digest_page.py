@@ -9,7 +9,7 @@ from pathlib import Path
 from radioseg_stream.errors import NotFoundError
 from radioseg_stream.outputs.digest import Digest
 from radioseg_stream.outputs.digest_text import story_link, title_of
-from radioseg_stream.outputs.pages import single_page
+from radioseg_stream.pages.page import single_page
 from radioseg_stream.store.archive import Archive
 from radioseg_stream.store.clips import Range, save_range
 from radioseg_stream.store.tape import clip_range

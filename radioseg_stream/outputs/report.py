@@ -11,7 +11,8 @@ from radioseg_stream.audio.encode import write_mp3
 from radioseg_stream.audio.files import samples_of
 from radioseg_stream.events import fields_of
 from radioseg_stream.outputs.glossary import Glossary
-from radioseg_stream.outputs.pages import reasons_for, single_page
+from radioseg_stream.outputs.lines import reasons_for
+from radioseg_stream.pages.page import single_page
 from radioseg_stream.plumbing.files import atomic_path, write_text
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.store.results import Results

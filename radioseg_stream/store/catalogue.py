@@ -5,12 +5,12 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Literal, NamedTuple, TypeVar
 
 from radioseg_stream.errors import RadiosegError
 from radioseg_stream.events import PieceEvent
-from radioseg_stream.japanese.query import LONGEST, Query
+from radioseg_stream.japanese.query import LONGEST, Query, has_denial, parse_query
 from radioseg_stream.plumbing.times import moment_of
 from radioseg_stream.store.corrections import corrected, widened
 from radioseg_stream.store.index import Entry, Facet, Index, Key, Scope
@@ -18,7 +18,8 @@ from radioseg_stream.store.library import Library
 from radioseg_stream.store.mentions import Hit, hits_of
 from radioseg_stream.store.pieces import Piece
 from radioseg_stream.store.tape import BEFORE_ALERT, Tape
-from radioseg_stream.topics.spotting import hits_in, passage_of
+from radioseg_stream.topics.encoder import direction, shipped_encoder
+from radioseg_stream.topics.spotting import hits_in, passage_of, words_of
 from radioseg_stream.topics.subjects import evidence_of, subject_of
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
@@ -27,6 +28,9 @@ T = TypeVar("T")
 
 _FIRST_PAGE, _LARGEST_PAGE = 128, 4096  # entries
 _LEAST_LIKENESS = 0.15  # a cosine; unrelated pieces lie below it
+_CANDIDATES, _REREAD = 300, 20  # pieces beyond those asked for: from the index, and for the encoder
+_OPENING = 3  # units that the encoder reads of each
+_ENCODER = 0.5  # the weight of its cosine. Alone it ranks worse than the light model, and both best
 _NAMED = 3  # recordings in a note
 
 
@@ -81,15 +85,36 @@ class Catalogue:
         return [h for h in hits if (at := moment_of(h.aired)) and since <= at.timestamp() < until]
 
     def similar(self, text: str, scope: Scope, count: int) -> list[Held]:
-        """The nearest in subject first, whether or not they have those words."""
+        """The nearest in subject first, whether or not they have those words. NOT rules out.
+
+        The index has the light model's vectors. The encoder then reads how the best ones begin.
+        """
         if not 0 < len(text.strip()) <= LONGEST:
             raise RadiosegError(f"a subject is 1 to {LONGEST:,} characters")
-        built_in = self.libraries[0].vocabulary
+        query = parse_query(text, self.vocabulary.reader) if has_denial(text) else None
+        text = " ".join(word.name for word in query.wanted) if query else text
+        built_in, encoder = self.libraries[0].vocabulary, shipped_encoder()
         subject = subject_of(evidence_of(passage_of(Unit(0, 0, text=text), built_in), built_in))
-        answers = self._ask(lambda index: index.nearest(scope, subject, count))
+        answers = self._ask(lambda index: index.nearest(scope, subject, count + _CANDIDATES))
         ranked = {e.key: (like, Held(own, e)) for own, each in answers for like, e in each}
-        best = sorted(ranked.values(), key=lambda each: -each[0])[:count]
-        return [held for likeness, held in best if likeness >= _LEAST_LIKENESS]
+        best = sorted((e for e in ranked.values() if e[0] >= _LEAST_LIKENESS), key=lambda e: -e[0])
+        pieces = ((likeness, held, self.piece(held)) for likeness, held in best)
+        allowed = (each for each in pieces if not query or self._allows(query, each[2]))
+        gist, scored = direction(encoder.read(text).vector), []
+        for likeness, held, piece in islice(allowed, count + _REREAD):
+            opening = "".join(words_of(unit, self.vocabulary) for unit in piece.units[:_OPENING])
+            scored.append(
+                (likeness + _ENCODER * gist @ direction(encoder.read(opening).vector), held)
+            )
+        return [held for _, held in sorted(scored, key=lambda each: -each[0])[:count]]
+
+    def _allows(self, query: Query, piece: Piece) -> bool:
+        return query.holds(
+            lambda word: (
+                word in query.wanted
+                or hits_in(Query("", word), piece.units, self.vocabulary) is not None
+            )
+        )
 
     def named(self, name: str) -> Held | None:
         return next(iter(self._held(lambda index: index.entry(name))), None)

@@ -22,12 +22,12 @@ from radioseg_stream.settings import Flag, InputOptions, Validated
 from radioseg_stream.store import beside
 from radioseg_stream.store.catalogue import Catalogue, Held
 from radioseg_stream.store.index import UNDATED, Scope
+from radioseg_stream.store.moments import NEAR, zero_of
 from radioseg_stream.store.tape import WORTH_TELLING, Tape, air_time_of, parts_in
 from radioseg_stream.units import Samples
 
 RATE, BIT_RATE = 32_000, 64_000  # of a clip that is cut from a recording
 
-_NEAR = 1800.0  # seconds from a range, within which a recording has some piece if it reaches it
 _CLOCK = re.compile(r"(\d{1,4}):(\d\d):(\d\d)")
 
 
@@ -67,7 +67,7 @@ def save_range(catalogue: Catalogue, asked: Range, out: Path, overwrite: bool) -
     first, last, is_dated = asked.times()
     scope = Scope(stations=[asked.station])
     if is_dated:
-        near = replace(scope, since=first - _NEAR, until=last + _NEAR)
+        near = replace(scope, since=first - NEAR, until=last + NEAR)
         found = list(catalogue.entries(near))
     else:
         found = catalogue.between(asked.station, first, last) or _only_input(catalogue, scope)
@@ -83,7 +83,7 @@ def save_range(catalogue: Catalogue, asked: Range, out: Path, overwrite: bool) -
         with catalogue.lock:
             folders = beside.audio(library.path, library.table().places("audio"))
         return save_from_folders(folders, asked, out, overwrite)
-    zero = _zero(min(found, key=lambda each: _distance(each, first))) if is_dated else 0.0
+    zero = zero_of(min(found, key=lambda each: _distance(each, first))) if is_dated else 0.0
     tape = catalogue.tape(library, asked.station, first - zero, last - zero)
     return _from_tape(tape, zero, asked, out, overwrite)
 
@@ -124,11 +124,6 @@ def _until_journal(found: Iterator[Held]) -> Iterator[Held]:
             return
 
 
-def _zero(held: Held) -> float:
-    """The air time at which its input's clock was at 0."""
-    return held.entry.key[0] - held.entry.event.start // 1
-
-
 def _distance(held: Held, time: float) -> tuple[float, float]:
     at, event = held.entry.key[0], held.entry.event
     return max(0, at - time, time - at - event.end + event.start), -at
@@ -145,7 +140,7 @@ def _from_tape(tape: Tape, zero: float, asked: Range, out: Path, overwrite: bool
 def _from_recordings(found: list[Held], asked: Range, out: Path, overwrite: bool) -> float:
     first, last, is_dated = asked.times()
     inputs = {each.entry.event.input: each for each in found}.values()
-    kept = [(_zero(each) * is_dated, each.library.recording(each.entry)) for each in inputs]
+    kept = [(zero_of(each) * is_dated, each.library.recording(each.entry)) for each in inputs]
     start, end, heard = round(first * RATE), round(last * RATE), 0
 
     def samples() -> Iterator[Samples]:

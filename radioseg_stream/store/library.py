@@ -94,6 +94,13 @@ class Library:
         """The audio that a result was made from, if it can be found."""
         return None if self.is_journal else recording_of(self._file(entry.source))
 
+    def has_audio(self, entry: Entry) -> bool:
+        """For that result; or for anything at all, if it is a journal."""
+        if not self.is_journal:
+            return self.recording(entry) is not None
+        folders = beside.audio(self.path, self.table().places("audio"))
+        return any(next(folder.glob("*"), None) for folder in folders)
+
     def tape(self, station: str, *events: Event) -> Tape:
         """With the clips that an earlier release kept of these events."""
         if not self.is_journal:

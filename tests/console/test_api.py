@@ -19,7 +19,11 @@ def test_every_answer_fits_the_description(daemon):
     described = json.loads(get(f"http://{address}/api/v1/openapi.json")[1])
     values = {"q": "地震 OR 金利", "station": "radio", "time": story["start"] + 1}
     for path, operations in described["paths"].items():
-        needed = [p["name"] for p in operations["get"]["parameters"] if p["required"]]
+        needed = [
+            p["name"]
+            for p in operations["get"]["parameters"]
+            if p["required"] or p["name"] == "time"
+        ]
         asked = urlencode({name: values[name] for name in needed if name != "id"})
         status, body = get(f"http://{address}/api/v1{path.format(id=story['id'])}?{asked}")
         content = operations["get"]["responses"][str(status)]["content"]

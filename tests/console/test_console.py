@@ -75,7 +75,7 @@ def test_now_follows_the_daemon_through_a_restart(visit, daemon):
     daemon("-", "--console", address).write("".join(map(as_line, units_of(BANK))))
     expect(page.locator(".station h3")).to_contain_text("日本銀行")
     page.locator(".alert a").click()
-    expect(page.locator(".line.current")).to_contain_text(QUAKE[1])
+    expect(page.locator(".line.target")).to_contain_text(QUAKE[1])
 
 
 def test_an_alert_is_heard_while_its_story_is_on_air(visit, daemon, speech, fast_engine, tmp_path):
@@ -89,8 +89,9 @@ def test_an_alert_is_heard_while_its_story_is_on_air(visit, daemon, speech, fast
     assert playing_from(page) < 1 and not running.events("story")
 
     running.write(np.zeros(20 * 16000, "<i2").tobytes())
-    page.wait_for_url("**/story/*")  # the moment has become a story
-    expect(page.locator(".alert")).to_have_count(0)
+    expect(page.get_by_text("Still on air")).to_have_count(0, timeout=60_000)
+    expect(page.locator(".target mark")).to_have_text("東北")
+    page.evaluate("window.started = []")
     page.locator("button.line").last.click()
     expect(page.locator(".line").last).to_contain_class("current")
     assert playing_from(page) > 3

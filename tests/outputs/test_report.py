@@ -23,6 +23,7 @@ from tests.support import (
     radioseg,
     segment,
     units_of,
+    wait_for,
 )
 
 IS_CLEAR = """node => {
@@ -59,6 +60,14 @@ def test_it_plays_explains_and_searches(visit, engine, tmp_path, width):
     expect(page.locator("article:visible mark")).to_have_text("津波")
     assert page.locator("img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_axes_follow_the_system_into_the_dark(visit, engine, tmp_path):
+    page = visit(write(tmp_path / "r.html", engine, segment(engine, units_of(QUAKE))))
+    ink = "() => document.getElementById('timeline').getContext('2d').fillStyle"
+    assert page.evaluate(ink) == "#18202b"
+    page.emulate_media(color_scheme="dark")
+    wait_for(lambda: page.evaluate(ink) == "#e8ecf1")
 
 
 def test_it_finds_what_mentions_would(visit, engine, tmp_path):
@@ -112,10 +121,14 @@ def test_hours_of_stories_stay_usable_with_their_audio_beside_them(visit, engine
         page.keyboard.press("Shift+Tab")
         assert page.locator(":focus").evaluate(IS_CLEAR)
     page.fill("#search", "ﾎｰﾑらん")
-    assert page.inner_text("#count") == "120 / 720 stories"
-    for button in ("#previous", "#previous", "#next", "#next"):
+    assert page.inner_text("#count") == "120 hits · 120 / 720 stories"
+    for button, hit in (("#previous", 120), ("#previous", 119), ("#next", 120), ("#next", 1)):
         page.click(button)
-        assert page.locator(".current mark").evaluate(IS_CLEAR)
+        assert page.locator(".target mark").evaluate(IS_CLEAR)
+        assert page.inner_text("#count").startswith(f"Hit {hit} / 120")
+    page.keyboard.type("nn")
+    expect(page.locator(":focus mark")).to_have_text("ホームラン")
+    assert page.inner_text("#count").startswith("Hit 3 / 120")
 
     (tmp_path / "一日 #1.audio.mp3").unlink()
     page.reload()

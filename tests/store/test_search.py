@@ -104,6 +104,13 @@ def test_a_subject_is_found_without_its_words(results):
     assert events_of("search", "インフレと為替", results, "--subject")[0]["topic"] == "ECO"
 
 
+def test_not_rules_out_stories_on_the_subject(results):
+    archive = Archive(results)
+    assert "津波" in archive.similar("地震の被害")[0].text
+    others = archive.similar("地震の被害NOT津波")
+    assert others and not any("津波" in each.text for each in others)
+
+
 def test_what_is_found_goes_to_the_outputs(results, tmp_path):
     radioseg(
         "search",

@@ -18,7 +18,7 @@ function stored(key, value) {
   }
 }
 let language = DATA.language ?? stored("language") ?? (navigator.language.startsWith("ja") ? "ja" : "en");
-const say = (text) => (language === "ja" && Object.hasOwn(JAPANESE, text) ? JAPANESE[text] : text);
+const say = (text, value) => (language === "ja" && Object.hasOwn(JAPANESE, text) ? JAPANESE[text] : text).replace("{}", () => value ?? "{}");
 const counted = (count, one, many) => `${count} ${say(count === 1 ? one : many)}`;
 
 // Children are nodes or text. Nothing is ever parsed as markup.
@@ -28,6 +28,25 @@ function make(tag, properties = {}, ...children) {
   node.classList.add(...classes);
   for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
   return node;
+}
+const keyed = (key, node) => Object.assign(node.dataset, { key }) && node;
+
+// Makes a node like a fresh one by changing only what differs, so that the focus, a selection, what
+// was typed and a click under way all survive. Children are paired by their tag and key, in order.
+function patch(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) return old.data === fresh.data || (old.data = fresh.data);
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  for (const name of ["onclick", "onchange", "onsubmit", "onpointerdown"]) old[name] = fresh[name];
+  const keyOf = (node) => `${node.nodeName} ${node.dataset?.key ?? (node.id || node.name || node.classList?.[0])}`;
+  const spare = Map.groupBy([...old.childNodes].reverse(), keyOf);
+  const children = [...fresh.childNodes].map((node) => {
+    const same = spare.get(keyOf(node))?.pop();
+    if (same) patch(same, node);
+    return same ?? node;
+  });
+  for (const nodes of spare.values()) nodes.forEach((node) => node.remove());
+  children.reduce((next, node) => (node === next ? next.nextSibling : [old.insertBefore(node, next), next][1]), old.firstChild);
 }
 const japanese = (tag, ...children) => make(tag, { lang: "ja" }, ...children);
 const topicName = (topic) => say((TOPICS.get(topic) ?? KINDS.get(topic))?.[0] ?? (topic && topic !== "none" ? topic : "No topic"));
@@ -46,10 +65,8 @@ function coloured(node, topic) {
   return node;
 }
 const topicChip = (topic) => coloured(make("span.topic", {}, topicName(topic)), topic);
-const two = (value) => String(Math.floor(value) % 60).padStart(2, "0");
-const clock = (time) => `${time >= 3600 ? `${Math.floor(time / 3600)}:${two(time / 60)}` : Math.floor(time / 60)}:${two(time)}`;
-const dated = (aired) => new Date(aired).toLocaleString(language === "ja" ? "ja" : "en-GB", { dateStyle: "medium", timeStyle: "short" });
-const timeOfDay = (moment) => new Date(moment).toLocaleTimeString("en-GB");
+
+const showZone = () => Object.assign($("zone"), { title: say("Times are in this zone"), textContent: zoneLabel() });
 
 // `draw` makes the page, and makes it again when the language changes.
 function begin(draw) {
@@ -57,9 +74,10 @@ function begin(draw) {
   root.style.colorScheme = stored("scheme") ?? "";
   const redraw = () => {
     root.lang = language;
-    $("choices").replaceChildren(
+    $("choices").replaceChildren(make("span.soft", { id: "zone" }),
       make("button", { id: "language", onclick: switchLanguage }, language === "ja" ? "English" : "日本語"),
       make("button", { id: "scheme", onclick: switchScheme, ariaLabel: say("Light or dark") }, "◐"));
+    showZone();
     draw();
   };
   function switchLanguage() {
@@ -72,6 +90,7 @@ function begin(draw) {
     stored("scheme", (root.style.colorScheme = dark ? "light" : "dark"));
     dispatchEvent(new Event("resize")); // for canvases
   }
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => dispatchEvent(new Event("resize")));
   for (const edge of ["header", "footer"]) { // so that nothing is scrolled to a place under them
     const node = document.querySelector(edge);
     new ResizeObserver(() => root.style.setProperty(`--${edge}`, `${node.offsetHeight}px`)).observe(node);

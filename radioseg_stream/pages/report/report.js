@@ -1,6 +1,6 @@
 const OPENED = 20; // transcripts that a search opens by itself
 const { stories } = DATA;
-let query = "", hits = [], atHit = -1;
+let query = "", hits = [], atHit = -1, tally = "", isBroken = false;
 
 for (const story of stories) {
   Object.assign(story, asStory(story), { gaps: DATA.gaps.filter((gap) => gap.start >= story.start && gap.start < story.end) });
@@ -43,19 +43,22 @@ function search(text) {
   hits = found.flatMap((story) => story.lines.filter(hasHit).map((line) => [story, line]));
   atHit = -1;
   if (hits.length) found.slice(0, OPENED).forEach((story) => story.open());
-  $("count").textContent = `${text.trim() ? `${found.length} / ` : ""}${counted(stories.length, "story", "stories")}`;
+  tally = `${text.trim() ? `${found.length} / ` : ""}${counted(stories.length, "story", "stories")}`;
+  $("count").textContent = hits.length ? `${counted(hits.length, "hit", "hits")} · ${tally}` : tally;
   $("previous").hidden = $("next").hidden = !hits.length;
   chart.draw();
 }
 
-function step(by) {
+function step(by, takesFocus = false) {
   if (!hits.length) return;
   atHit = atHit < 0 && by < 0 ? hits.length - 1 : (atHit + by + hits.length) % hits.length;
   const [story, line] = hits[atHit];
   story.open();
-  document.querySelector(".current")?.classList.remove("current");
-  line.node.classList.add("current");
+  document.querySelector(".target")?.classList.remove("target");
+  line.node.classList.add("target");
   line.node.scrollIntoView({ block: "center" });
+  if (takesFocus) line.node.focus({ preventScroll: true });
+  $("count").textContent = `${say("Hit {}", `${atHit + 1} / ${hits.length}`)} · ${tally}`;
 }
 
 function seek(time) {
@@ -73,20 +76,47 @@ function draw() {
   $("tools").replaceChildren(
     make("input", {
       id: "search", type: "search", value: query, placeholder: label, ariaLabel: label, oninput: (event) => search(event.target.value),
-      onkeydown: (event) => { if (event.key === "Enter" && !event.isComposing) step(event.shiftKey ? -1 : 1); },
+      onkeydown(event) {
+        if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
+        event.preventDefault();
+        event.stopPropagation();
+        step(event.key === "Enter" ? (event.shiftKey ? -1 : 1) : Number(atHit < 0), event.key === "ArrowDown");
+      },
     }),
-    make("button", { id: "previous", ariaLabel: say("Previous hit"), onclick: () => step(-1) }, "↑"),
-    make("button", { id: "next", ariaLabel: say("Next hit"), onclick: () => step(1) }, "↓"),
+    make("button", { id: "previous", ariaLabel: say("Previous hit"), title: "p", onclick: () => step(-1) }, "↑"),
+    make("button", { id: "next", ariaLabel: say("Next hit"), title: "n", onclick: () => step(1) }, "↓"),
     make("span.soft", { id: "count", ariaLive: "polite" }));
   $("view").replaceChildren(chart.panel(seek), make("section", {}, stories.map((story) => {
-    const keywords = story.keywords.map((word) => make("button.tag", { onclick: () => search(($("search").value = word)) }, word));
+    const keywords = story.keywords.map((word) => make("button.tag", { tabIndex: -1, onclick: () => search(($("search").value = word)) }, word));
     storyCard(story).append(japanese("div.facts", keywords), addTranscript(story));
     return story.card;
   })));
   search(query);
 }
 
-Object.assign(player, { stories, onmove: chart.moveTo, onbroken: draw });
+Object.assign(player, {
+  canPlay: (story) => story.offset != null && !isBroken,
+  play(story, time) {
+    if (this.canPlay(story)) this.start(DATA.audio, time + story.offset - 0.15);
+  },
+  ontime(heard) {
+    const story = stories.findLast((each) => this.canPlay(each) && heard + 0.2 >= each.start + each.offset), time = heard + 0.2 - story?.offset;
+    if (story && story !== this.heard?.story && time < story.end + 1) story.open();
+    this.mark({ story, time });
+    this.caption(story && [make("time", {}, whenIn(story, time)), time < story.end + 1 && [topicChip(story.topic), japanese("span.brief", story.headline)]]);
+    if (story) chart.moveTo(time);
+  },
+  onerror(source) {
+    isBroken = true;
+    draw();
+    this.tell(source.startsWith("data:") ? say("This browser could not play it") : say("The audio cannot be played. Keep {} beside this page", new URLSearchParams(`name=${source}`).get("name")));
+  },
+});
+addEventListener("keydown", (event) => {
+  if (event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey || !["/", "n", "p"].includes(event.key)) return;
+  event.preventDefault();
+  event.key === "/" ? $("search").focus() : step(event.key === "n" ? 1 : -1, true);
+});
 if (DATA.audio) player.load(DATA.audio);
 addEventListener("resize", chart.draw);
 begin(draw);

@@ -1,15 +1,8 @@
-"""What the report, the digest and the console share: one page, and the lines of a transcript."""
+"""The lines of a transcript, and the reasons for a topic, as the pages show them."""
 
-import base64
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
-from typing import Literal
-
-import jinja2
 
 from radioseg_stream.events import UnitEvent
 from radioseg_stream.japanese.matching import Hit, Match
@@ -17,13 +10,6 @@ from radioseg_stream.store.pieces import Piece
 from radioseg_stream.topics.spotting import words_of
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-Kind = Literal["report", "digest", "console"]
-
-_SCRIPTS: dict[Kind, tuple[str, ...]] = {
-    "report": ("query", "chart", "report"),
-    "digest": ("digest",),
-    "console": ("digest", "views", "console"),
-}
 _REASONS, _READ = 6, 100  # words; and units
 
 
@@ -34,23 +20,6 @@ class Line:
     start: float
     end: float
     parts: list[tuple[str, Match | None]]
-
-
-def single_page(kind: Kind, title: str, data: object) -> str:
-    """It holds its script and styles, and may load nothing from another host."""
-    script = "\n".join(
-        _asset(f"{name}.js") for name in ("words", "common", "story", *_SCRIPTS[kind])
-    )
-    environment = jinja2.Environment(autoescape=True)
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return environment.from_string(_asset("page.html")).render(
-        kind=kind,
-        title=title,
-        data=data,
-        style=_asset("style.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
 
 
 def reasons_for(piece: Piece, vocabulary: Vocabulary) -> list[str]:
@@ -75,8 +44,3 @@ def line_of(unit: UnitEvent, text: str, hits: Sequence[Hit] = ()) -> Line:
     # A hit among phonemes has no place, so the whole line is marked.
     rest = (text[done:], hits[0].match if hits and not parts else None)
     return Line(unit.start, unit.end, [*parts, rest])
-
-
-@cache
-def _asset(name: str) -> str:
-    return files("radioseg_stream.outputs").joinpath("templates", name).read_text(encoding="utf-8")

@@ -1,38 +1,38 @@
-// `more` gives, for a thread, its link and any nodes that go before its facts.
-function digestView(digest, more) {
+// `ofThread` gives a thread's link and its button to play. `more` is given the words for those left out.
+function digestView(digest, ofThread, more = (text) => make("p.soft", {}, text)) {
   const where = (station, aired) => (aired ? `${station}, ${dated(aired)}` : station);
   const threads = digest.threads.map((each) => {
-    const { link, play } = more(each);
-    return coloured(make("article", {},
-      make("div.facts", {}, play, topicChip(each.topic), make("b", {}, `${say("Airtime")} ${clock(each.seconds)}`),
+    const { link, play } = ofThread(each);
+    return keyed(each.thread, coloured(make("article", {},
+      make("div.facts", {}, play, topicChip(each.topic), make("b", {}, `${say("Airtime")} ${duration(each.seconds)}`),
         make("span", {}, counted(each.airings, "airing", "airings")),
         make("span", {}, `${say("First on")} ${where(each.first_station, each.first_aired)}`)),
       japanese("h3", link ? make("a", { href: link }, each.headline) : each.headline),
       each.earlier_changes > 0 && make("p.soft", {}, `${each.earlier_changes} ${say("earlier updates are left out")}`),
       each.changes.map((change) => make("p.new", {}, make("span.tag", {}, say("New")), " ", japanese("span", change.text), " ",
-        make("span.soft", {}, where(change.station, change.aired), change.more > 0 && ` · ${change.more} ${say("more new sentences")}`)))), each.topic);
+        make("span.soft", {}, where(change.station, change.aired), change.more > 0 && ` · ${change.more} ${say("more new sentences")}`)))), each.topic));
   });
-  const charts = ["query", "topic", "station"].map((by) => {
+  const charts = ["topic", "station"].map((by) => {
     const rows = digest.airtime.filter((row) => row.by === by).slice(0, 30);
     const longest = Math.max(1, ...rows.map((row) => row.seconds));
     return rows.length > 0 && [make("h2", {}, say(`Airtime by ${by}`)), make("div.panel", {}, rows.map((row) => {
       const bar = make("div.bar");
       bar.style.width = `${(100 * row.seconds) / longest}%`;
       return [make("div.spread", {}, make("span", {}, by === "topic" ? topicName(row.name) : row.name),
-        make("span.soft", {}, `${clock(row.seconds)} · ${counted(row.stories, "story", "stories")}`)),
+        make("span.soft", {}, `${duration(row.seconds)} · ${counted(row.stories, "story", "stories")}`)),
       by === "topic" ? coloured(bar, row.name) : bar];
     }))];
   });
   return [digest.since && make("p.soft", {}, `${dated(digest.since)} – ${dated(digest.until)}`), digest.notes.map((note) => make("p.soft", {}, note)),
-    digest.airtime.filter((row) => row.by === "query").map((row) => mentionsView(digest, row.name)),
+    digest.airtime.filter((row) => row.by === "query").map((row) => mentionsView(digest, row)),
     make("div.columns", {},
       make("section", {}, make("h2", {}, say(threads.length ? "Threads, by airtime" : "No stories found")), threads,
-        digest.more_threads > 0 && make("p.soft", {}, `${digest.more_threads} ${say("more threads")}`)),
+        digest.more_threads > 0 && more(`${digest.more_threads} ${say("more threads")}`)),
       make("aside", {}, charts))];
 }
 
 // A bar for each day or week, divided by kind; and a table by station.
-function mentionsView({ mentions, periods }, query) {
+function mentionsView({ mentions, periods }, { name: query, seconds, stories }) {
   const own = mentions.filter((each) => each.query === query), total = (rows) => rows.reduce((sum, each) => sum + each.count, 0);
   const byPeriod = Map.groupBy(own, (each) => each.period), kinds = [...new Set(own.map((each) => each.kind))];
   const most = Math.max(1, ...[...byPeriod.values()].map(total)), ofKind = (rows, kind) => total(rows.filter((each) => each.kind === kind));
@@ -46,14 +46,15 @@ function mentionsView({ mentions, periods }, query) {
     }), ` ${total(rows)}`));
   });
   const row = (head, rows) => make("tr", {}, make("th", {}, head), kinds.map((kind) => make("td", {}, ofKind(rows, kind))), make("td", {}, total(rows)));
-  return [make("h2", {}, `${say("Mentions")}: `, japanese("span", query), ` (${total(own)})`), (own.length > 0 || bars.length > 0) && make("div.panel.mentions", {}, bars,
+  return [make("h2", {}, `${say("Mentions")}: `, japanese("span", query), ` (${total(own)})`),
+    make("p.soft.answer", {}, `${say("Airtime")} ${duration(seconds)} · ${counted(stories, "story or segment", "stories and segments")}`), (own.length > 0 || bars.length > 0) && make("div.panel.mentions", {}, bars,
     own.length > 0 && make("table", {}, make("tr", {}, make("th"), kinds.map((kind) => make("th", {}, coloured(make("span.topic", {}, name(kind)), shade(kind)))), make("th", {}, say("Total"))),
       [...Map.groupBy(own, (each) => each.station)].sort().map(([station, rows]) => row(station, rows))))];
 }
 
 if (document.body.dataset.kind === "digest") {
   ownTopics = DATA.airtime.filter((row) => row.by === "topic" && row.name !== "none").map((row) => row.name).sort();
-  const more = ({ story }) => ({
-    link: DATA.links[story], play: DATA.audio[story] && make("button.play", { onclick: () => player.start(DATA.audio[story]) }, `▶ ${say("Play")}`) });
-  begin(() => $("view").replaceChildren(make("div", {}, digestView(DATA, more))));
+  const ofThread = ({ story }) => ({ link: DATA.links[story], play: DATA.audio[story] && playButton(() => [player.start(DATA.audio[story]), player.mark({})]) });
+  player.onerror = () => player.tell(say("This browser could not play it"));
+  begin(() => $("view").replaceChildren(make("div", {}, digestView(DATA, ofThread))));
 }

@@ -1,0 +1,1 @@
+"""The report, the digest and the console: one page, with different scripts and no build step."""

@@ -1,0 +1,39 @@
+// A moment: the story or segment that holds it, with the sentence of that moment marked.
+const SENTENCE_LINES = 3; // at most, that are played before the one that was meant
+
+function momentView(told, time) {
+  const story = storyOf(told), { lines } = story, input = inputOf(story);
+  const alerts = told.alerts.filter(({ alert }) => Math.abs(alert.start - time) < 0.01);
+  const isInside = time >= story.start - 1 && time <= story.end + 1;
+  let at = time > story.start || alerts.length ? lines.findLastIndex((line) => line.start <= time + 0.01) : lines.findIndex(hasHit);
+  story.target = lines[at];
+  const goesOn = (line) => line && !/[。！？!?]$/.test(line.parts.map(([text]) => text).join(""));
+  for (let back = 0; back < SENTENCE_LINES && goesOn(lines[at - 1]); back++) at--;
+  story.from = lines[at]?.start;
+
+  const name = fileName(story.station, story.aired ? airedAt(story, story.start) : story.start, story.aired);
+  const turn = (start, text) => start !== null && make("a.button", { href: momentLink(input, start) }, text);
+  const card = storyCard(story, linksOf(story));
+  card.append(make("div.row", {},
+    player.canPlay(story)
+      ? saveButton("Save the clip", () => [apiLink("audio", { station: input, start: story.start - 0.3, end: story.end + 0.3 }), `${name}.mp3`])
+      : make("span.soft", {}, say("Its audio is not kept")),
+    saveButton("Save the text", () => [`api/v1/pieces/${encodeURIComponent(story.id)}/transcript`, `${name}.txt`]),
+    story.aired && make("a.button", { href: address(["day"], { date: dateOf(story.aired), hour: `${parseInt(timeOfDay(story.aired), 10)}` }) }, say("This hour"))),
+  ...transcript(story, inOwnWords));
+  card.dataset.key = "piece"; // its start may yet move, while it is on air
+  return [time !== null && !isInside && make("p.soft", {}, say("Nothing was heard then. This is the nearest")), alerts.map(alertCard), card,
+    make("div.spread", {}, turn(told.earlier, `‹ ${say("Earlier")}`) || make("span"), turn(told.later, `${say("Later")} ›`))];
+}
+
+// Its time is in seconds of the input, or else it is an air time.
+VIEWS.moment = {
+  load: ([station, time], { q }) => ask("moment", { station, [Number.isNaN(Number(time)) ? "at" : "time"]: time, q }),
+  poll: ({ piece }) => DATA.live && piece.on_air && POLL,
+  draw: (told) => momentView(told, told.time),
+};
+
+VIEWS.story = {
+  load: ([id], { q }) => ask(`pieces/${encodeURIComponent(id)}`, { q }),
+  draw: (told, { t }) => momentView(told, t ? Number(t) : null),
+};
