@@ -1,5 +1,5 @@
 // A moment: the story or segment that holds it, with the sentence of that moment marked.
-const SENTENCE_LINES = 3; // at most, that are played before the one that was meant
+const LEAD_IN = 10; // seconds at most of a sentence that are played before the line that was meant
 
 function momentView(told, time) {
   const story = storyOf(told), { lines } = story, input = inputOf(story);
@@ -7,8 +7,8 @@ function momentView(told, time) {
   const isInside = time >= story.start - 1 && time <= story.end + 1;
   let at = time > story.start || alerts.length ? lines.findLastIndex((line) => line.start <= time + 0.01) : lines.findIndex(hasHit);
   story.target = lines[at];
-  const goesOn = (line) => line && !/[。！？!?]$/.test(line.parts.map(([text]) => text).join(""));
-  for (let back = 0; back < SENTENCE_LINES && goesOn(lines[at - 1]); back++) at--;
+  const leadsIn = (line) => line?.start > story.target?.start - LEAD_IN && !/[。！？!?]$/.test(line.parts.map(([text]) => text).join(""));
+  while (leadsIn(lines[at - 1])) at--;
   story.from = lines[at]?.start;
 
   const name = fileName(story.station, story.aired ? airedAt(story, story.start) : story.start, story.aired);

@@ -32,7 +32,10 @@ function transcript(story, reasonOf = (text) => text) {
 // `links` has the addresses of the story and its thread, where there are such.
 function storyCard(story, links = {}) {
   const facts = make("div.facts", {},
-    player.canPlay(story) && playButton(() => player.play(story, story.from ?? story.start)),
+    player.canPlay(story) && playButton(({ target }) => {
+      player.play(story, story.from ?? story.start);
+      target.closest("article").querySelector(".current")?.scrollIntoView({ block: "nearest" });
+    }),
     topicChip(story.topic),
     links.story && make("b", {}, story.station),
     make("time", {}, story.aired ? `${dated(story.aired)} (${duration(story.end - story.start)})` : `${clock(story.start)}–${clock(story.end)}`),
