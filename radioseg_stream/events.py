@@ -84,6 +84,7 @@ class _Piece(_Envelope):
     text: str | None = None
     aired: str | None = None  # when it began on air, in ISO 8601
     programme: str | None = None  # in the station's timetable
+    same_audio: str | None = None  # the id of the first airing of the very same recording
     on_air: Literal[True] | None = None  # from an archive only: it has not closed, and may change
 
 

@@ -90,7 +90,13 @@ class Settings(Validated):
     recogniser: str | None = Field(
         default=None,
         min_length=1,
-        description="A Whisper model on the hub, or a folder. By default, large-v3-turbo.",
+        description="A Whisper model on the hub, a folder, or your package.module:factory.",
+    )
+    remember: float = Field(
+        default=24.0,
+        ge=0,
+        le=48,
+        description="Hours of speech whose words are reused if the same audio comes again.",
     )
     device: Literal["cpu", "cuda", "auto"] = Field(default="cpu", description="cpu, cuda or auto.")
     threads: int | None = Field(

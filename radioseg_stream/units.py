@@ -1,6 +1,7 @@
 """What flows between the stages. All times are seconds of input."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,22 @@ class Utterance:
     voice: Voice | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Airing:
+    """The story or segment in which some audio was first heard."""
+
+    id: str
+    said: str  # folded morae
+    times: Counter[object] = field(default_factory=Counter)  # that each station has aired it
+
+
+@dataclass(slots=True, eq=False)
+class Origin:
+    """Is shared by every hearing of one clause of one recording."""
+
+    airing: Airing | None = None  # once a piece that holds it has closed
+
+
 @dataclass(frozen=True, slots=True)
 class Unit:
     """What was said between two pauses, as phonemes (our symbols), text or both."""
@@ -40,6 +57,7 @@ class Unit:
     recogniser: str | None = None  # if the text was written down from its sound by a machine
     confidence: float | None = None
     voice: Voice | None = None
+    origins: tuple[Origin, ...] = field(default=(), compare=False, repr=False)  # if it was audio
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,7 @@ from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.sense import Role
 from radioseg_stream.topics.vocabulary import Vocabulary
+from radioseg_stream.units import Origin
 
 MAX_DELAY = 45.0  # seconds for which a unit may wait
 LONGEST_SEGMENT = 600.0  # seconds. Past four fifths of that, it ends with its sentence
@@ -95,6 +96,7 @@ class StoryTracker:
         self._kind = NEWS  # its kind
         self._unspent = 0.0  # the chance that its subject has changed lately, if it is talk
         self._at_stop = False  # whether its last sentence has ended
+        self._origin: Origin | None = None  # of its last words
 
     @property
     def _in_story(self) -> bool:
@@ -192,6 +194,7 @@ class StoryTracker:
                     events.append(self._boundary(scored, now, starts[NEWS], events[-1:]))
             self._piece.add(scored)
             self._at_stop = scored.ends_sentence
+            self._origin = next(reversed(scored.unit.origins), None)
         self._kinds, self._starts = self._kinds[count:], self._starts[count:]
         return events
 
@@ -201,7 +204,18 @@ class StoryTracker:
         self._unspent += starts[TALK] - self._unspent / _NEARBY
         longest = LONGEST_SEGMENT * (0.8 if self._at_stop else 1)
         is_new_subject = self._kind == TALK and self._unspent >= 0.5 and self._at_stop
-        return is_new_subject or scored.unit.end - self._piece.start > longest
+        return (
+            is_new_subject
+            or self._is_another_recording(scored)
+            or scored.unit.end - self._piece.start > longest
+        )
+
+    def _is_another_recording(self, scored: ScoredUnit) -> bool:
+        """What was heard before is cut as it was then, and an advert from those around it."""
+        if not (self._origin and scored.unit.origins):
+            return False
+        before, now = self._origin.airing, scored.unit.origins[0].airing
+        return before is not now and bool((before and now) or KINDS[self._kind] == "advert")
 
     def _end(self) -> list[Event]:
         piece, self._piece, self._unspent = self._piece, None, 0.0

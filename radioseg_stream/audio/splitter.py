@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from radioseg_stream.audio.level import BLOCK, Leveller, quietest
 from radioseg_stream.audio.vad import FRAME, Detector
-from radioseg_stream.audio.voice import voice_of
 from radioseg_stream.units import (
     DEAD_AIR_LEVEL,
     SAMPLE_RATE,
@@ -158,7 +157,7 @@ class PauseSplitter:
         earliest = max(first - _LEAD, self._cut_at, self._count - len(self._frames))
         lead = (start - earliest) * FRAME_SECONDS
         samples = self._audio(earliest, stop)
-        return Utterance(self._at(start), self._at(end), samples, True, lead, voice_of(samples))
+        return Utterance(self._at(start), self._at(end), samples, True, lead)
 
     def _audio(self, first: int, stop: int) -> NDArray[np.float32]:
         offset = self._count - len(self._frames)

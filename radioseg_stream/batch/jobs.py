@@ -1,5 +1,6 @@
 """One recording of an archive, and its way through the pipeline."""
 
+import asyncio
 import itertools
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -38,9 +39,15 @@ class Job:
 
 
 async def process(
-    engine: Engine, job: Job, options: InputOptions, running: dict[Job, Replay]
+    engine: Engine,
+    job: Job,
+    options: InputOptions,
+    running: dict[Job, Replay],
+    reading: asyncio.Semaphore,
 ) -> Outcome:
+    await reading.acquire()
     running[job] = replay = Replay(engine, job.source, options, name=job.name)
+    replay.stream.start().add_done_callback(lambda _: reading.release())
     lines: list[str] = []
     try:
         async for events in replay.batches(itertools.count(1)):

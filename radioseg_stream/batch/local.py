@@ -10,6 +10,8 @@ from radioseg_stream.settings import InputOptions
 
 Finished = Callable[[Job, Outcome], None]
 
+_WORKERS_A_READER = 8  # that the decoding and splitting of one file can keep busy
+
 
 async def run_locally(
     engine: Engine,
@@ -20,14 +22,16 @@ async def run_locally(
 ) -> None:
     """`progress` is told how many bytes of the unfinished files are done.
 
-    Several files are open at once, so that the shared recogniser always has work.
+    Each file is begun as one before it runs out, so that the shared recogniser always has work.
+    With few workers that is in order, so which of two airings is the first never depends on timing.
     """
     queue = iter(jobs)
     running: dict[Job, Replay] = {}
+    reading = asyncio.Semaphore(1 + engine.workers // _WORKERS_A_READER)
 
     async def work() -> None:
         for job in queue:
-            outcome = await process(engine, job, options, running)
+            outcome = await process(engine, job, options, running, reading)
             await asyncio.to_thread(finished, job, outcome)
 
     workers = [asyncio.create_task(work()) for _ in range(2 + engine.workers // 4)]

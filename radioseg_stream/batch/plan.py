@@ -20,7 +20,7 @@ from radioseg_stream.sources.recordings import (
 from radioseg_stream.store.receipts import Receipt, is_cut_short
 
 _NO_EFFECT = {"threads", "device"}
-_AUDIO_ONLY, _TEXT_ONLY = {"recogniser", "vad", "channel"}, {"encoding"}
+_AUDIO_ONLY, _TEXT_ONLY = {"recogniser", "vad", "remember", "channel"}, {"encoding"}
 
 
 def plan(

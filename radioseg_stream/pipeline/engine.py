@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from typing import TYPE_CHECKING
 
 from radioseg_stream.airtime.paper_tracker import PaperTracker
 from radioseg_stream.airtime.tracker import StoryTracker, Tracker
@@ -10,12 +11,16 @@ from radioseg_stream.japanese.dictionary import load_dictionary
 from radioseg_stream.japanese.query import parse_query
 from radioseg_stream.pipeline.segmenter import Segmenter
 from radioseg_stream.plumbing.cpus import usable_cpus
+from radioseg_stream.recognition.choice import load_recogniser
 from radioseg_stream.recognition.protocol import Recogniser, name_of
 from radioseg_stream.recognition.scheduler import Scheduler
 from radioseg_stream.settings import Settings
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.topics.encoder import shipped_encoder
 from radioseg_stream.topics.vocabulary import load_vocabulary
+
+if TYPE_CHECKING:
+    from radioseg_stream.recognition.reuse.memory import Memory
 
 
 class Engine:
@@ -35,6 +40,7 @@ class Engine:
         self._may_step_down = recogniser is None and settings.recogniser is None
         self._loading = threading.Lock()
         self._scheduler: Scheduler | None = None
+        self._memory: Memory | None = None
 
     def segmenter(
         self, origin: str = "", station: str = "", linker: Linker | None = None
@@ -53,7 +59,7 @@ class Engine:
     def recogniser(self) -> Recogniser:
         with self._loading:
             if self._recogniser is None:
-                self._recogniser = self._whisper(self.settings.recogniser)
+                self._recogniser = self._load(self.settings.recogniser)
             return self._recogniser
 
     async def scheduler(self) -> Scheduler:
@@ -62,24 +68,29 @@ class Engine:
             self._scheduler = Scheduler(recogniser, self.workers)
         return self._scheduler
 
+    def memory(self) -> "Memory":
+        """Of the audio that its streams have heard, until it is closed."""
+        from radioseg_stream.recognition.reuse.memory import Memory
+
+        self._memory = self._memory or Memory(3600 * self.settings.remember)
+        return self._memory
+
     def lighter_recogniser(self) -> Recogniser | None:
         """One to step down to in a crowd, unless the user has said which to use."""
         from radioseg_stream.recognition.whisper.cache import LIGHTER
 
         if not self._may_step_down or name_of(self.recogniser()) == LIGHTER:
             return None
-        return self._whisper(LIGHTER)
+        return self._load(LIGHTER)
 
-    def _whisper(self, name: str | None) -> Recogniser:
-        from radioseg_stream.recognition.whisper.cache import load_whisper
-
-        whisper = load_whisper(name, self.settings.device, self.workers)
+    def _load(self, name: str | None) -> Recogniser:
+        recogniser = load_recogniser(name, self.settings.device, self.workers)
         load_dictionary()  # now, or the first unit would wait for them
         shipped_encoder()
-        return whisper
+        return recogniser
 
     def close(self) -> None:
         """Stop the workers. The engine can be used again, from this event loop or another."""
         if self._scheduler is not None:
             self._scheduler.close()
-            self._scheduler = None
+            self._scheduler = self._memory = None

@@ -70,6 +70,7 @@ class FlatOut:
     def submit(self, scheduler: Scheduler, request: Request) -> None:
         self._scheduler = scheduler
         self._group.append(request)
+        request.hurry = self.flush
         if len(self._group) == GROUP:
             self.flush()
         elif self._is_piped() and self._timer is None:
@@ -79,6 +80,8 @@ class FlatOut:
         if self._timer is not None:
             self._timer.cancel()
         group, self._group, self._timer = self._group, [], None
+        for request in group:
+            request.hurry = None
         if group and self._scheduler is not None:
             self._scheduler.submit_group(group)
 

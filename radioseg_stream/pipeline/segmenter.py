@@ -14,11 +14,13 @@ from radioseg_stream.events import (
     DeadAirEvent,
     Event,
     GapEvent,
+    PieceEvent,
     SegmentEvent,
     StoryEvent,
     UnitEvent,
     story_id,
 )
+from radioseg_stream.pipeline.airings import Airings
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.topics.scorer import ScoredUnit, score
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -50,6 +52,7 @@ class Segmenter:
         self._unbroken = False  # whether nothing but a pause has followed it
         self._last: ScoredUnit | None = None
         self._soundbites, self._interludes = Soundbites(), Interludes()
+        self._airings = Airings()
         self._origin, self._checksum, self._story = origin, 0, ""
         self._stories_at: tuple[float, int] = (-1, 0)  # the last start, and how many began there
         self.time = 0.0
@@ -118,6 +121,7 @@ class Segmenter:
         self._soundbites.speech(unit.start, unit.end)
         if not self._origin:
             self._checksum = zlib.crc32(scored.morae.encode(), self._checksum)
+        self._airings.feed(scored)
         own, *others = self._tracker.feed(scored)
         assert isinstance(own, UnitEvent)
         self._watcher.feed(scored, own.topic)
@@ -139,7 +143,10 @@ class Segmenter:
             elif isinstance(event, StoryEvent | SegmentEvent):
                 others += self._music(event.start)
                 self._interludes.covered(event.end)
-            others += link([self._named(event)])
+            named = self._named(event)
+            others += link(
+                [self._airings.traced(named) if isinstance(named, PieceEvent) else named]
+            )
         if unit is not None and watcher.is_waiting:
             since, likely = (round(self._tracker.one_story_since(d), 3) for d in (_DOUBT, 0.5))
             alerts += link(watcher.alerts(Stretch(since, math.inf, unit.topic, likely)))

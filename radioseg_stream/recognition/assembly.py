@@ -21,7 +21,7 @@ class UnitAssembler:
             return [*self.flush(), Loss(request.start, request.end, request.lost)]
         found: list[Unit | Mark] = []
         transcripts, origin = request.transcripts.result(), request.start - request.lead
-        for each in transcripts:
+        for number, each in enumerate(transcripts):
             start, end = (
                 min(max(origin + t, request.start), request.end) for t in (each.start, each.end)
             )
@@ -35,9 +35,8 @@ class UnitAssembler:
                 end = max(start, end - _BREATH)
             elif is_last and not request.final and not ends_politely(text):
                 text = text.removesuffix("。")  # Whisper ends any piece as if it were a sentence
-            self._parts.append(
-                Unit(start, end, (), text, request.recogniser, each.confidence, request.voice)
-            )
+            how = (request.recogniser, each.confidence, request.voice, (request.origins[number],))
+            self._parts.append(Unit(start, end, (), text, *how))
             is_long = end - self._parts[0].start >= _CLAUSE and (
                 request.end - end >= _REST or not request.final
             )
@@ -62,4 +61,5 @@ class UnitAssembler:
         confidence = (
             round(sum(c * n for c, n in rated) / sum(n for _, n in rated), 3) if rated else None
         )
-        return [replace(parts[-1], start=parts[0].start, text=text or None, confidence=confidence)]
+        whole = replace(parts[-1], start=parts[0].start, text=text or None, confidence=confidence)
+        return [replace(whole, origins=tuple(each for part in parts for each in part.origins))]

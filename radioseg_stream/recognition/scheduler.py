@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections import deque
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate
 
 from radioseg_stream.recognition.protocol import InContext, Recogniser, Transcript, name_of
-from radioseg_stream.units import SAMPLE_RATE, Samples, Utterance
+from radioseg_stream.units import SAMPLE_RATE, Origin, Samples, Utterance
 
 FAILED = "recognition failed"
 
@@ -29,13 +29,16 @@ class Request:
         self.made = time.monotonic()
         self.recogniser: str | None = None  # that took it
         self.lost: str | None = None  # why it will never be recognised
+        self.is_heard = False  # whether its transcripts are a recogniser's
+        self.origins: dict[int, Origin] = defaultdict(Origin)  # by the number of a transcript
+        self.hurry: Callable[[], None] | None = None  # while it is kept back for a group
         self.transcripts: asyncio.Future[Sequence[Transcript]] = asyncio.Future()
         if not self.size:  # the piece before it turns out to have been the last
             self.settle()
 
     def settle(self, transcripts: Sequence[Transcript] = (), lost: str | None = None) -> None:
         if not self.transcripts.done():
-            self.samples, self.lost = None, lost
+            self.samples, self.lost, self.hurry = None, lost, None
             self.transcripts.set_result(transcripts)
 
 
@@ -67,6 +70,11 @@ class Scheduler:
     @property
     def in_use(self) -> Recogniser:
         return self._lighter[0] if self._lighter and self._crowded else self._recogniser
+
+    def would_do_better(self, request: Request) -> bool:
+        """Than was done for this one, which is settled."""
+        usable = (name_of(self._recogniser), name_of(self.in_use))
+        return not request.is_heard or request.recogniser not in usable
 
     def step_down_to(self, lighter: Recogniser, wait: float) -> None:
         """From when live speech has waited that many seconds, until it has caught up."""
@@ -144,6 +152,7 @@ class Scheduler:
     ) -> None:
         try:
             for request, transcripts in zip(requests, await asyncio.wrap_future(work), strict=True):
+                request.is_heard = not request.transcripts.done()
                 request.settle(transcripts)
         except Exception as error:
             for request in requests:
