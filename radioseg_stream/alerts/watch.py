@@ -117,7 +117,8 @@ class Watcher:
         if not self._watches.signs:
             return
         self._now = round(unit.start, 3)
-        self._talk = max(scored.roles[_CHATTY].sum(), _TALK_LINGERS * self._talk)
+        by_text, by_sound = scored.roles[_CHATTY].sum(), scored.roles_by_sound[_CHATTY].sum()
+        self._talk = max(math.sqrt(by_text * by_sound), _TALK_LINGERS * self._talk)
         self._sentence = self._sentence if last and not last.ends_sentence else self._now
         found, text = self._spotted(unit, scored.written)
         if last and (joint := seam(last.unit, unit, self._vocabulary)):

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice, zip_longest
@@ -30,7 +30,7 @@ from radioseg_stream.store.mentions import Hit
 from radioseg_stream.store.moments import neighbours, piece_near
 from radioseg_stream.store.narrowing import Narrowing
 from radioseg_stream.store.pieces import Timed, aired_at
-from radioseg_stream.store.tape import MARGIN, clip_range
+from radioseg_stream.store.tape import MARGIN, WORTH_TELLING, clip_range
 from radioseg_stream.topics.spotting import hits_in, words_of
 
 T = TypeVar("T")
@@ -154,6 +154,7 @@ class File:
     media_type: str | None
     name: str | None
     make: Callable[[Path], Path]  # is given a scratch path, and returns the one to send
+    headers: dict[str, str] = field(default_factory=dict)  # once it is made
 
 
 class Answers:
@@ -253,7 +254,7 @@ class Answers:
         return self._cut(Range(station=entry.event.input, start=start, end=end))
 
     def audio(self, asked: Range) -> File:
-        """An MP3 of any range up to three hours, from the first sound that is kept to the last."""
+        """An MP3 of any range up to three hours. `Seconds-Not-Kept` says what it lacks."""
         first, last, _ = asked.times()
         if last - first > _LONGEST_AUDIO:
             raise RadiosegError("the range is over the limit of three hours; use radioseg clip")
@@ -262,15 +263,17 @@ class Answers:
 
     def _cut(self, asked: Range) -> File:
         def make(path: Path) -> Path:
-            save_range(self._catalogue, asked, path, False)
+            if (missing := save_range(self._catalogue, asked, path, False)) > WORTH_TELLING:
+                headers["Seconds-Not-Kept"] = f"{missing:.0f}"
             return path
 
+        headers: dict[str, str] = {}
         when = asked.since or f"{max(0, asked.start or 0):.0f}"
         if asked.start is not None:
             with suppress(NotFoundError):
                 held, _ = piece_near(self._catalogue, asked.station, asked.start + MARGIN, False)
                 when = aired_at(held.entry.event, asked.start + MARGIN) or when
-        return File("audio/mpeg", _name(asked.station, when, ".mp3"), make)
+        return File("audio/mpeg", _name(asked.station, when, ".mp3"), make, headers)
 
     def _look(self, _: int) -> Now:
         library = self._catalogue.libraries[0]

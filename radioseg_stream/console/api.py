@@ -93,7 +93,7 @@ def _file(file: File) -> Response:
     same = {"etag": f'"{path.stat().st_size}"', "last-modified": "Thu, 01 Jan 1970 00:00:00 GMT"}
     return FileResponse(
         path,
-        headers=same if path == scratch else None,
+        headers=same | file.headers if path == scratch else None,
         media_type=file.media_type,
         background=BackgroundTask(folder.cleanup),
         filename=file.name,

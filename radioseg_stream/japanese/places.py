@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from radioseg_stream.japanese.dictionary import places_read, readings_of
+from radioseg_stream.japanese.dictionary import morphemes, places_read, readings_of
 from radioseg_stream.japanese.morae import fold, from_kana
 
 _NAMES = """
@@ -20,6 +20,9 @@ PREFECTURE = re.compile(f"北海道|東京都|京都府|大阪府|(?:{'|'.join(_
 
 RANKS = ("市", "町", "村")
 
+_FOREIGN = re.compile("[ァ-ヶー・]{2,}|中国|韓国|台湾|香港|北朝鮮|米国|英国")
+_SCENE = re.compile("(?:[東西南北中]+部)?(?:で|の(?!男|女|会社|企業)|・)")
+_OURS = re.compile("気象庁|警視庁|地検|台風")  # they make it news at home, wherever it is
 _DISTRICTS = 2  # addresses in a place, without which it is itself only a district
 
 
@@ -58,3 +61,14 @@ def landmarks() -> list[Place]:
     table = files("radioseg_stream").joinpath("data", "landmarks.tsv").read_text(encoding="utf-8")
     rows = map(str.split, table.splitlines())
     return [Place(stem, fold(from_kana(kana)), ending) for stem, ending, kana in rows]
+
+
+def is_set_abroad(sentence: str) -> bool:
+    """Whether it names the scene, and every place that it names is foreign."""
+    places, done = [], 0
+    for word in morphemes(sentence):
+        done += len(word.spelling)
+        if word.use == "地名":
+            places.append((_FOREIGN.fullmatch(word.spelling), _SCENE.match(sentence, done)))
+    is_foreign = all(foreign for foreign, _ in places) and not _OURS.search(sentence)
+    return is_foreign and any(scene for _, scene in places)

@@ -63,7 +63,10 @@ class Range(Validated):
 
 
 def save_range(catalogue: Catalogue, asked: Range, out: Path, overwrite: bool) -> float:
-    """From the first sound that is kept to the last. Returns the seconds that are not kept."""
+    """Up to the last sound that is kept. Returns the seconds that are not.
+
+    Of a daemon's audio, a range of air time begins on time, with silence if need be.
+    """
     first, last, is_dated = asked.times()
     scope = Scope(stations=[asked.station])
     if is_dated:
@@ -133,7 +136,9 @@ def _from_tape(tape: Tape, zero: float, asked: Range, out: Path, overwrite: bool
     first, last = (time - zero for time in asked.times()[:2])
     if not (spans := tape.spans(first, last)):
         raise _not_kept(asked)
-    write_frames(out, _title(asked), tape.cut(spans[0][0], last), overwrite)
+    write_frames(
+        out, _title(asked), tape.cut(first if asked.since else spans[0][0], last), overwrite
+    )
     return last - first - sum(end - start for start, end in spans)
 
 

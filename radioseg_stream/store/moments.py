@@ -6,6 +6,7 @@ from radioseg_stream.store.catalogue import Catalogue, Held
 from radioseg_stream.store.index import Scope
 
 NEAR = 1800.0  # seconds from a moment, within which its input has some piece if it reaches it
+_LONGEST_OUTAGE = 86400.0  # seconds over which a neighbour is looked for
 
 
 def piece_near(
@@ -34,10 +35,15 @@ def piece_near(
 def neighbours(catalogue: Catalogue, held: Held) -> tuple[float | None, float | None]:
     """The starts of the pieces before and after it."""
     event = held.entry.event
-    near = catalogue.between(event.input, event.start - NEAR, event.end + NEAR, KINDS)
-    starts = [each.entry.event.start for each in near]
-    earlier = max((start for start in starts if start < event.start), default=None)
-    return earlier, min((start for start in starts if start > event.start), default=None)
+    for reach in (NEAR, _LONGEST_OUTAGE):
+        near = catalogue.between(event.input, event.start - NEAR, event.end + reach, KINDS)
+        starts = [each.entry.event.start for each in near]
+        if later := min((start for start in starts if start > event.start), default=None):
+            break
+    if starts[:1] == [event.start]:
+        near = catalogue.between(event.input, event.start - _LONGEST_OUTAGE, event.start, KINDS)
+        starts = [each.entry.event.start for each in near]
+    return max((start for start in starts if start < event.start), default=None), later
 
 
 def zero_of(held: Held) -> float:

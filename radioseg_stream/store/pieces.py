@@ -17,16 +17,19 @@ from radioseg_stream.events import (
     UnitEvent,
     story_id,
 )
+from radioseg_stream.japanese.reading import clean
+from radioseg_stream.japanese.sentences import SENTENCE, has_stop
 from radioseg_stream.plumbing.times import later, moment_of
 from radioseg_stream.store import migrations
 from radioseg_stream.store.event_table import LAST, EventTable, UnitRow
+from radioseg_stream.stories.headline import headline_of
 
 Note = AlertEvent | GapEvent
 Timed = PieceEvent | Note
 
 _ROUNDING = 0.002  # seconds
 _LONGEST_PAUSE = 15.0  # seconds, within speech that no event accounts for
-_OPENING = 44  # characters that stand in for a headline
+_OPENING = 44  # characters that stand in for a headline, until a sentence has ended
 
 
 class Place(NamedTuple):
@@ -110,10 +113,15 @@ def _unclosed(
     for piece in _talk(table, name, own, near, is_one=True):
         assert opened is not None
         facts = {k: v for k, v in vars(piece.event).items() if k not in ("type", "kind")}
-        opening = "".join(unit.text or " ".join(unit.words) for unit in piece.units[:_OPENING])
         facts["id"] = opened.story or facts["id"]
-        story = StoryEvent(**facts, topic=opened.to_topic, headline=opening[:_OPENING])
+        story = StoryEvent(**facts, topic=opened.to_topic, headline=_so_far(piece.units))
         yield replace(piece, event=story)
+
+
+def _so_far(units: list[UnitEvent]) -> str:
+    said = "".join(unit.text or " ".join(unit.words) for unit in units[:_OPENING])
+    lead, *later = SENTENCE.findall(clean(said)) or [""]
+    return headline_of([lead], later) if has_stop(lead) else f"{said[:_OPENING]}…"
 
 
 def _talk(

@@ -17,7 +17,7 @@ LENGTH = 50  # characters at most
 _LEAST, _LONGEST = 12, 300  # characters of a lead
 _SENTENCES = 12  # that are read
 _LABELS, _SHORTEST_CLAUSE = 4, 10  # at most; and characters
-_PRICE = 0.02  # of a character, in words that an editor would keep
+_PRICE = 0.022  # of a character, in words that an editor would keep
 _SPACE = 2.0  # characters that one more label is taken to cost the reader
 _DOUBT = 0.5  # what is left of the worth of a name that no dictionary has, and that is said once
 # What it costs to cut a phrase off from the one that it modifies.
@@ -47,6 +47,7 @@ _SHORTER = [
         ("(?<=[なあまが])りました", "った"),
     )
 ]
+_HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
 _STATES = re.compile(
     "(?:(?<=[一-鿿]{2})し|(?<=[まで][すた])が|(?<=ました)が)、$"
 )  # a clause that may end one
@@ -62,6 +63,8 @@ _FORMAL = re.compile(
     "姿勢|動き|取り組み|状況|状態|必要|影響|場合|際|前|後|あと|間|一部|ほう|方|罪|声|場所|分野|問題|中心|とき|よう|ほか|上|うえ|一方"
 )
 _CONDITION = re.compile("(?:[れけせばえて]ば|たら|なら|場合.?|れば|限り)、?$")
+_ABOUT = re.compile("(?:については?|をめぐり|をめぐって)、?$")  # it stands for a missing object
+_SUPPOSED = re.compile("想定|仮定")
 _REFERS = re.compile("[こそ][のれこ]|同")
 _COMPLETES = re.compile("(?:[をにとへ]|よう|く|から|まで|より|ほど|て)$")
 _STATUS = re.compile("容疑者|被告|^[元前]")  # a name is not shown without it
@@ -85,6 +88,8 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = ()) -> str:
     """`lead` are the sentences that may give the clause, and `story` those after them."""
     trimmed = [_trimmed(sentence) for sentence in lead]
     text = next((t for t in trimmed if len(t) >= _LEAST), max(trimmed, key=len, default=""))
+    if _LEAST <= len(text) <= LENGTH and _HEADING.search(text):
+        return text
     text = text[-_LONGEST:]
     compounds = list(compounds_of([text, *(each[:_LONGEST] for each in story[:_SENTENCES])]))
     worths = chances(compounds)
@@ -125,7 +130,17 @@ def _clauses(statement: str) -> Iterator[_Clause]:
         is_open = not any(_is_subject(each) and each in kept for each in phrases[-1].modifiers)
         if is_open and not own:  # the parse is unsure whose deed it is
             own, cost = subjects, cost + _NEEDED * (len(subjects) > 1)
-        yield _Clause(text, _named(own[-1]) if own else "", is_open, cost)
+        has_object = any(p.particle == "を" and not _FORMAL.fullmatch(p.text[:-1]) for p in kept)
+        about = [each for each, _ in cuts if _ABOUT.search(each.text) and not has_object]
+        needed = [*map(_named, own[-1:]), *map(_matter, about[:1])]
+        yield _Clause(text, " ".join(needed), is_open, cost)
+
+
+def _matter(phrase: Phrase) -> str:
+    """窓口負担の引き上げ, of …の窓口負担の引き上げについて."""
+    name = _ABOUT.sub("", phrase.text)
+    owners = [each.text for each in phrase.modifiers[:1] if each.particle == "の"]
+    return "".join(owners) + name
 
 
 def _named(subject: Phrase) -> str:
@@ -170,6 +185,10 @@ def _labels(compounds: list[Compound], sentences: Sequence[str]) -> list[str]:
         parts, text, sentence = compound.parts, compound.text, sentences[compound.sentence]
         if parts[-1].use.startswith("サ変") and _UNDONE.search(sentence.partition(text)[2][:_NEAR]):
             continue  # 追加利下げ is no label for 追加利下げを見送った
+        if _SUPPOSED.search(sentence.partition(text)[2]):
+            continue
+        if compound.sentence and _PERSON.search(text) and text not in sentences[0]:
+            continue  # it would be read as who did or said it
         if parts[0].part == "接尾辞" or parts[-1].part == "接頭辞" or parts[-1].group == "数詞":
             continue
         if before and before.parts[0].part == "名詞" and f"{before.text}の{text}" in sentence:

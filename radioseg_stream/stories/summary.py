@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from radioseg_stream.events import SegmentEvent, SegmentKind, StoryEvent
+from radioseg_stream.japanese.places import is_set_abroad
 from radioseg_stream.japanese.reading import clean
 from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.stories.compounds import compounds
@@ -19,6 +20,7 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 KEYWORDS = 6
 
 _LEAST_LEAD, _LEAD_MORAE = 20, 300  # morae of a sentence that can give the headline
+_AT_HOME, _ABROAD = ("ACC", "WEA"), "INT"  # the same crime or storm has another topic abroad
 _LEADS = 3  # sentences that may give it
 _LATER = 0.2  # how much less likely each is than the last
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
@@ -64,7 +66,11 @@ class Summary:
             return None
         lead = np.add.reduce([scored.tally for scored in self._opening[0]])
         tally = scorer.of_story(self._tally, lead, self._words, self._vocabulary)
-        return self._vocabulary.topics[int(scorer.judge(tally[None]).argmax())]
+        topics = self._vocabulary.topics
+        topic = topics[int(scorer.judge(tally[None]).argmax())]
+        said = clean("".join([scored.unit.text or "" for scored in self._opening[0]]))
+        is_moved = topic in _AT_HOME and _ABROAD in topics and is_set_abroad(said[:_LEAD_MORAE])
+        return _ABROAD if is_moved else topic
 
     def event(self, topic: str | None) -> StoryEvent:
         keywords = self._keywords(topic)

@@ -14,7 +14,7 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
 
 _JOINT = 20  # characters on each side of a break between units
-_SLACK = 0.6  # nats by which a second parse of the same morae may be less likely
+_SLACK = 0.2  # nats, for each mora but its first, by which a parse with the word may be less likely
 _NEW_WORD_COST = 10.0  # nats; as for a word that the corpus has a few dozen times
 
 
@@ -43,8 +43,9 @@ def spot(keyword: Keyword, unit: Unit, passage: Passage, vocabulary: Vocabulary)
     for reading in (term.reading for term in keyword.terms if term.reading):
         known = vocabulary.lexicon.number(reading)
         cost = _NEW_WORD_COST if known == UNKNOWN else vocabulary.costs[known]
+        slack = _SLACK * (len(reading) - 1)
         if hits or (
-            reading[1:] in passage.morae and vocabulary.lexicon.allows(morae, reading, cost, _SLACK)
+            reading[1:] in passage.morae and vocabulary.lexicon.allows(morae, reading, cost, slack)
         ):
             return [Hit(0, 0, "sound")]
     return []

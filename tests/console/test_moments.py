@@ -1,5 +1,7 @@
 """Alerts' links, the day's lanes and the player, in Chromium."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -46,8 +48,9 @@ def test_an_old_alert_on_talk_is_marked_and_plays_from_its_sentence(
 
 
 def test_polling_takes_neither_the_mark_nor_the_focus(visit, console, afternoon, daemon):
-    page = visit(f"{console(afternoon)}#/moment/tokyo/2026-03-01T14:03:15+09:00")
+    page = visit(f"{console(afternoon)}#/moment/tokyo/2026-03-01T14:03:15")
     expect(page.locator("article")).to_contain_text("Still on air")
+    expect(page.locator("h3")).to_have_text(re.compile("逮捕$"))
     page.locator(".line").first.click()
     expect(page.locator(".current")).to_have_count(1)
     steady = """() => new Promise((done) => {
@@ -66,6 +69,10 @@ def test_polling_takes_neither_the_mark_nor_the_focus(visit, console, afternoon,
     expect(page.locator(".alert").first).to_contain_text("金利")
     expect(page.locator(".alert:has(:focus)")).to_contain_text("津波")
     assert page.locator(".alert").first.bounding_box()["y"] < 300
+    page.get_by_role("link", name="All alerts").click()
+    count = len(wait_for(page.locator("main > div > .alert").all))
+    running.write("".join(map(as_line, units_of(QUAKE, start=400))))
+    expect(page.locator(".alert")).to_have_count(count + 1)
 
 
 def test_the_day_shows_every_kind_and_plays_and_saves_any_range(visit, console, afternoon):
@@ -92,6 +99,20 @@ def test_the_day_shows_every_kind_and_plays_and_saves_any_range(visit, console, 
     assert saved.value.suggested_filename == "tokyo_2026-03-01_14-00-10.mp3"
     assert beeps_in(saved.value.path()) == ([pytest.approx(5, abs=0.1)], pytest.approx(12, abs=0.1))
 
+    page.fill("#range-from", "14:01:00")
+    page.fill("#range-to", "14:02:00")
+    page.reload()
+    with page.expect_download() as saved:
+        page.get_by_text("Save the range").click()
+    assert beeps_in(saved.value.path())[1] == pytest.approx(60, abs=0.1)
+    expect(page.locator("#notice")).to_have_text("Saved, but 55 s of it is not kept")
+
+    box = page.locator(TOKYO).bounding_box()
+    page.mouse.move(box["x"] + width / 2, box["y"] + 25)
+    page.mouse.down()
+    page.mouse.move(box["x"] - 30, box["y"] + 70)
+    page.mouse.up()
+    expect(page.locator("#range-from")).to_have_value("14:00:00")
     page.locator(TOKYO).click(position={"x": width * 85 / 3600, "y": 25})
     expect(page.locator("#notice")).to_contain_text("Nothing was heard then")
     expect(page.locator("#caption")).to_contain_text("Advert")

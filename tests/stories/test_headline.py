@@ -65,6 +65,16 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
             "下回った場合、辞任する考え",
             "：辞任",
         ),
+        (
+            "県は、来年の春から予定していた県立高校の入学金と授業料の値上げについて、当面、実施しない方針を固めました。",
+            "授業料の値上げ",
+            "授業料 ",
+        ),
+        (
+            "南海トラフの巨大地震で高さ10メートルの津波が押し寄せたという想定で、港南市で大規模な避難訓練が行われました。",
+            "訓練",
+            "津波：",
+        ),
     ],
 )
 def test_a_long_lead_keeps_its_point_and_its_doubts(said, kept, mangled):

@@ -156,7 +156,8 @@ def test_users_words_and_aliases(tmp_path):
     unit, story = only("unit", events)[-1], only("story", events)[-1]
     assert unit.topic == "POL" and "月見里蓮斗" in unit.words and "月見里蓮斗" in story.headline
     assert heard("月見里蓮斗氏", spoken=False)[0].phonemes.startswith("y a m a n a sh i r e N")
-    assert "アメリカ" in heard("花旗国の大統領が演説しました。", spoken=False)[0].words
+    alias, meant = (heard(f"{w}の大統領が演説しました。", False)[0] for w in ("花旗国", "アメリカ"))
+    assert alias.words["花旗国"] == meant.words["アメリカ"]
 
     words.write_text("word,reading\n月見里,yamanashi\n", encoding="utf-8")
     with pytest.raises(RadiosegError, match=r"line 2.*kana"):

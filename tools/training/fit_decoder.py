@@ -28,6 +28,7 @@ from tools.training.lessons import Lessons
 
 ROUNDS, HOURS, INTERRUPTIONS = 3, 220, 260  # of written programmes
 RIDGE, TUNING_RIDGE, WRITTEN_WEIGHT = 100.0, 0.5, 0.08
+OPENINGS, OPENING_WEIGHT = 240, 0.8  # for tuning, which would otherwise forget them
 MAIN_SETS = ("radio", "podcasts", "tv", "text", "hours", "phonemes", "10% errors")
 # These are also turned into phonemes.
 ALSO_SPOKEN = (
@@ -105,11 +106,16 @@ def labelled_sets(folder, eight, five):
     return {"phonemes": spoken, "text": written}
 
 
-def fitted(name, written, labelled, folds):
+def openings(engine, corpora):
+    drawn = shows.openings(engine, Lessons(corpora, random.Random(5), held_out=True), OPENINGS)
+    return [case for each in drawn for case in crf.cases_of(each, OPENING_WEIGHT)]
+
+
+def fitted(name, written, labelled, folds, hard):
     """The weights from all the cases, and then those without each fold."""
     own = [case for each in written.values() for b in each for case in crf.cases_of(b, 1.0)]
     base = crf.fit(own, RIDGE)
-    own = [case._replace(weight=2 * WRITTEN_WEIGHT) for case in own[::2]]
+    own = [case._replace(weight=2 * WRITTEN_WEIGHT) for case in own[::2]] + hard
     cases = [
         (bulletin.fold, case)
         for bulletins, weight in labelled.values()
@@ -164,7 +170,8 @@ def main(corpora, folder, write):
     eight = Engine(Settings())
     written = written_sets(eight, corpora)
     labelled = labelled_sets(folder, eight, five_topics(corpora))
-    fits = (fitted(name, written[name], labelled[name], FOLDS) for name in INPUTS)
+    hard = {"text": openings(eight, corpora), "phonemes": []}
+    fits = (fitted(name, written[name], labelled[name], FOLDS, hard[name]) for name in INPUTS)
     weights, *by_fold = map(list, zip(*fits, strict=True))
     if write:
         save(weights)

@@ -12,7 +12,7 @@ from tools.training.written import Piece, Sentence
 # How often a sentence outside the news is drawn from each style of passage, and of pattern.
 PASSAGES = {
     **{"advert": 8, "song": 3, "verse": 0.7, "talk": 7, "comment": 2, "chat": 1.5, "speech": 1},
-    **{"frame": 2.5, "announce": 1.3, "preview": 0.3, "lineup": 2},
+    **{"frame": 2.5, "announce": 1.3, "preview": 0.3, "lineup": 2, "brief": 3.5},
 }
 PATTERNS = {
     **{"frame": 1.3, "announce": 1.8, "preview": 0.4, "advert": 0.3, "talk": 0.7},
@@ -49,6 +49,7 @@ class Lessons:
         self.corpus = self.styles.pop("corpus")
         self.written = [story for each in self.styles.values() for story in each]
         self.passages = written.passages(corpora, held_out)
+        self.passages["brief"] = [story for story in self.written if not story.sentences[1:]]
         language = load_model().language
         self.entries = list(
             zip(language.spellings, language.entry_kind, language.entry_count, strict=True)

@@ -26,6 +26,7 @@ STYLES = {
     **{"dialogue": (3, (0, 1, 1)), "digest": (9, (0, 0.3)), "explainer": (4, (0, 1, 1))},
     **{"headed": (6, (0,)), "local": (6, (0, 0, 0.3)), "roundup": (8, (0, 0.2))},
     **{"trade": (5, (0, 1, 1)), "industry": (4, (0, 0, 1)), "television": (5, (0,))},
+    "long": (3, (0, 0, 0.2)),
 }
 # The usual pause in a sentence, after one and after a piece, in seconds; and their spread.
 PAUSES = [(0.8, 0.8, 0.8, 0), (0.8, 0.8, 0.8, 0.5), (0.8, 0.8, 0.8, 0.5), (0.5, 1.2, 2.2, 0.35)]
@@ -39,12 +40,14 @@ SOUNDS = {
     "frame": (0.4, 0.1),
 }
 SPOTS = 0.15  # the share of stories that follow a brief advert or jingle
+REMARK = 26  # characters, under which a sentence may come before its story's lead
 REFRAINS = 0.08  # the share of talk, adverts and songs that repeat themselves
 SUNG = 0.5  # the share of songs that are slower than speech
 # What a station's next block is, and how often.
 BLOCKS = {"news": 3, "talk": 4, "advert": 2.5, "music": 1.3, "flash": 0.8, "discussed": 0.7}
 TALK = {"talk": 6, "comment": 1, "chat": 1.5, "speech": 1.5}
-NEWS = {"bulletin": 5, "corpus": 3, "television": 2, "digest": 1, "local": 1, "forecast": 0.7}
+NEWS = {"bulletin": 5, "long": 2, "corpus": 3, "television": 2, "digest": 1, "local": 1}
+NEWS["forecast"] = 0.7
 
 
 class Show:
@@ -210,4 +213,26 @@ def interruptions(engine, lessons, count):
             Piece(topic, sentences[: chance.choice([1, 1, 2])]), opener + "、" if opener else ""
         )
         show.passage("talk", "talk", 3)
+        yield show.bulletin
+
+
+def openings(engine, lessons, count):
+    """The two hardest starts: brief items that nobody announces, before any habit is known; and a
+    story that is announced, and has a remark before its lead.
+    """
+    chance, styles = lessons.chance, lessons.styles
+    remarked = [
+        Piece(story.topic, [remark, *(each for each in story.sentences[:4] if each is not remark)])
+        for story in lessons.written
+        for remark in story.sentences[2:]
+        if len(remark.text) < REMARK
+    ]
+    for number in range(count):
+        show = Show(engine, lessons)
+        if number % 2:
+            items = chance.sample(styles["digest"], 3)
+            show.news([Piece(item.topic, item.sentences[:2]) for item in items], joined=0.8)
+        else:
+            show.story(chance.choice(styles["digest"]))
+            show.news([chance.choice(remarked)], announced=1)
         yield show.bulletin

@@ -28,10 +28,10 @@ from tools.training import minilm
 from tools.training.lessons import Lessons
 
 FROZEN = 4  # of the twelve layers, to save time
-STEPS, RATE, HEAD_RATE, WARM_UP = 1700, 1.3e-4, 1e-3, 20
+STEPS, RATE, HEAD_RATE, WARM_UP = 2400, 1.3e-4, 1e-3, 20
 # A batch: stories of the corpus and written ones, each mixed and then of one topic (which are
 # hard to tell apart); passages of talk; and sentences of the other parts of a programme.
-MIXED, ALIKE, WRITTEN_MIXED, WRITTEN_ALIKE, TALKS, PARTS = 5, 9, 8, 6, 2, 44
+MIXED, ALIKE, WRITTEN_MIXED, WRITTEN_ALIKE, TALKS, PARTS = 4, 7, 9, 8, 3, 44
 SHARPNESS, TOPIC_SHARPNESS = 14, 6  # on cosines
 LOSS_WEIGHTS = (1, 1.5, 0.5, 0.7)
 MISHEARD, ABROAD = 0.04, 0.25  # shares of tokens, and of domestic accidents and disasters

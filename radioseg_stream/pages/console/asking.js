@@ -29,6 +29,7 @@ async function askAll(view, values) {
   return page.next ? [...page.items, ...await askAll(view, { ...values, after: page.next })] : page.items;
 }
 
+let isSubmitted = false; // whether the form that is shown has made the address, and so may stay
 let known; // what there is to choose from
 async function about() {
   ({ topics: ownTopics } = known = await ask("about"));
@@ -60,11 +61,15 @@ const filters = (values) => [stationChoice(values),
   choice("kind", "Kind", values.kind, [["", say("All kinds")], ["news", say("News")], ...[...KINDS.keys()].map((each) => [each.slice(1, -1), topicName(each)])]),
   choice("topic", "Topic", values.topic, [["", say("All topics")], ...known.topics.map((each) => [each, topicName(each)])]), dates(values)];
 
-const form = (view, ...fields) => make("form.row", { onsubmit(event) {
-  event.preventDefault();
-  const asked = address([view], Object.fromEntries(new FormData(event.target)));
-  asked === location.hash ? show() : (location.hash = asked);
-} }, fields);
+const form = (view, ...fields) => make("form.row", {
+  onchange: ({ target }) => target.matches("select, [type=checkbox]") && target.form.requestSubmit(),
+  onsubmit(event) {
+    event.preventDefault();
+    const asked = address([view], Object.fromEntries(new FormData(event.target)));
+    isSubmitted = asked !== location.hash;
+    isSubmitted ? (location.hash = asked) : show();
+  },
+}, fields);
 
 // `extend` adds to the view's data, so that the reader keeps the place.
 const moreButton = (extend, label = say("More")) => make("button.more", { onclick: async ({ target }) => {
@@ -77,7 +82,7 @@ const moreButton = (extend, label = say("More")) => make("button.more", { onclic
 
 const nextPage = (page, view, asked) => page.next && moreButton(async () => {
   const { items, next, audio } = await ask(view, { ...asked, after: page.next });
-  Object.assign(page, { items: [...page.items, ...items], next, audio: { ...page.audio, ...audio } });
+  Object.assign(page, { items: [...page.items, ...items], next, isLonger: true, audio: { ...page.audio, ...audio } });
 });
 
 const headlineRow = (story, when) => keyed(story.id, make("div", {}, make("time", {}, when), topicChip(story.topic),

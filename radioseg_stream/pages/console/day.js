@@ -40,13 +40,18 @@ function track(day, lane, ...blocks) {
     setRange(day, { lane, from, to });
     listen(whereOn(lane, from), isDrag ? to - from : Infinity);
   };
-  const onpointerdown = (event) => { day.pressed = { x: event.clientX, time: timeAt(event) }; };
+  const onpointerdown = (event) => {
+    day.pressed = { x: event.clientX, time: timeAt(event) };
+    const isLink = event.button || event.ctrlKey || event.metaKey || event.target.matches(".pin") || !known.has_audio;
+    if (!isLink) event.currentTarget.setPointerCapture(event.pointerId); // so that a drag may end outside it
+  };
   return keyed(lane, make("div.track", { onclick, onpointerdown }, blocks,
     day.range?.lane === lane && spread(make("b.range"), day.range.from, day.range.to), make("u.playhead", { hidden: true })));
 }
 
 function setRange(day, change) {
   day.range = { ...day.range, ...change };
+  amendAddress({ date: axis.date, ...Object.fromEntries(Object.entries(day.range).map(([name, value]) => [`range-${name}`, value])) });
   redraw();
   for (const [name, value] of [["lane", day.range.lane], ["from", shown(day.range.from)], ["to", shown(day.range.to)]]) {
     if ($(`range-${name}`) !== document.activeElement) $(`range-${name}`).value = value;
@@ -116,7 +121,9 @@ VIEWS.day = {
     const end = Math.max(Date.parse(until), DATA.live ? Date.now() : 0) / 1000;
     const [first, last] = !isDated ? [0, pieces.reduce((most, each) => Math.max(most, each.end), 1)]
       : values.hour ? [from, to] : [Math.max(from, Math.floor(Date.parse(since) / 3e5) * 300), Math.min(to, Math.ceil(end / 300) * 300)];
-    return { axis: { isDated, first, last, date }, pieces, gaps, alerts, listed: LISTED, isToday: DATA.live && to > Date.now() / 1000 };
+    const [lane, ...ends] = ["lane", "from", "to"].map((name) => values[`range-${name}`]);
+    const range = lane && ends.every((each) => Math.abs(each) < 1e11) ? { lane, from: Number(ends[0]), to: Number(ends[1]) } : undefined;
+    return { axis: { isDated, first, last, date }, pieces, gaps, alerts, range, listed: LISTED, isToday: DATA.live && to > Date.now() / 1000 };
   },
   poll: ({ isToday }) => isToday && REFRESH,
   draw(day, values) {

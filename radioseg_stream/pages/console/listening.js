@@ -1,5 +1,5 @@
 // Plays a station from a moment, piece after piece, and saves a range of it.
-const LEAD = 0.15, AFTER_ALERT = 60; // seconds before a line; and that an alert plays on for
+const LEAD = 0.15, AFTER_ALERT = 60, LONG_PAUSE = 20; // seconds: before a line, after an alert, and skipped with a word
 let clip = null; // { story, until, isOver }: what is being played, and the time of its input at which to stop
 let asking = 0;
 
@@ -14,6 +14,7 @@ player.play = (story, time, until = story.on_air ? Infinity : story.end) => {
   clip = { story, until };
   player.start(sourceOf(story), time + story.offset - LEAD);
   follow(time);
+  if (time + story.offset < -2) player.tell(say("The audio of that line is not kept. This is what came next"));
 };
 
 // `where` is as the API's `moment` takes it. `seconds` is how long to play for.
@@ -44,6 +45,7 @@ async function goOn(time, until) {
     if (!hasMore || !player.canPlay(story)) return stop(hasMore ? "Its audio is not kept" : "Nothing follows");
     if (sourceOf(story) === player.source && !player.audio.paused) clip = { story, until };
     else player.play(story, Math.max(time, story.start) + LEAD, until);
+    if (story.start > time + LONG_PAUSE) player.tell(say("Nothing was heard for {}", duration(story.start - time)));
   } catch (error) {
     player.audio.pause();
     player.tell(troubleOf(error));
@@ -93,10 +95,11 @@ const saveButton = (label, question) => make("button", { async onclick() {
   try {
     const [url, download] = question();
     player.tell(say("Saving…"));
-    const href = URL.createObjectURL(await (await fetched(url)).blob());
+    const answer = await fetched(url), href = URL.createObjectURL(await answer.blob());
+    const missing = Number(answer.headers.get("Seconds-Not-Kept"));
     make("a", { href, download }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
-    player.tell("");
+    player.tell(missing ? say("Saved, but {} of it is not kept", duration(missing)) : "");
   } catch (error) {
     player.tell(troubleOf(error));
   }

@@ -26,9 +26,14 @@ function momentView(told, time) {
     make("div.spread", {}, turn(told.earlier, `‹ ${say("Earlier")}`) || make("span"), turn(told.later, `${say("Later")} ›`))];
 }
 
+function inZone(time) {
+  const asIfUtc = /^\d{4}-\d\d-\d\d([T ][\d:.]+)?$/.test(time) && Date.parse(`${time.replace(" ", "T")}${time[10] ? "" : "T00:00"}Z`);
+  return asIfUtc ? stamp(instant("1970-01-01", asIfUtc / 1000)) : time;
+}
+
 // Its time is in seconds of the input, or else it is an air time.
 VIEWS.moment = {
-  load: ([station, time], { q }) => ask("moment", { station, [Number.isNaN(Number(time)) ? "at" : "time"]: time, q }),
+  load: ([station, time], { q }) => ask("moment", { station, q, ...(Number.isNaN(Number(time)) ? { at: inZone(time) } : { time }) }),
   poll: ({ piece }) => DATA.live && piece.on_air && POLL,
   draw: (told) => momentView(told, told.time),
 };

@@ -7,7 +7,7 @@ const alertCard = ({ alert, audio }) => keyed(`${inputOf(alert)} ${alert.start} 
     make("a", { href: momentLink(inputOf(alert), alert.start) }, `${alert.station}, ${alert.aired ? dated(alert.aired) : clock(alert.start)}`),
     alert.relation && make("span.tag", {}, say(alert.relation)),
     alert.match === "sound" && make("span.tag", {}, say("Only the sound matched"))),
-  japanese("p", alert.text)), alert.topic));
+  japanese("p", alert.text, /[、,]$/.test(alert.text) && "…")), alert.topic));
 
 function stationCard({ name, status, open, lines, stories }) {
   const state = status?.state ?? "stopped", onAir = status && open;
@@ -15,7 +15,7 @@ function stationCard({ name, status, open, lines, stories }) {
     make("div.facts", {}, make("h2", {}, name), onAir && topicChip(open.to_topic), make(`span.state.${state}`, {}, say(state.replace("_", " ")))),
     status && make("p.soft", {}, `${say("Last heard:")} ${status.last_heard ? dated(status.last_heard) : say("never")}`),
     status?.error && make("p.fault", {}, inOwnWords(status.error)),
-    onAir ? japanese("h3", make("a", { href: momentLink(name, open.time) }, status.on_air || "…")) : make("h3.soft", {}, say("No story is on air")),
+    onAir ? japanese("h3", make("a", { href: momentLink(name, open.time) }, `${status.on_air ?? ""}…`)) : make("h3.soft", {}, say("No story is on air")),
     japanese("div.words", lines.map((line) => make("div", {}, marked(line)))),
     make("div.list", {}, stories.map((each) => headlineRow(each, each.aired && timeOfDay(each.aired).slice(0, 5))))),
   onAir ? open.to_topic : null));
@@ -38,6 +38,7 @@ VIEWS.alerts = {
     await about();
     return orRefusal(Promise.resolve(values).then(narrowed).then(async (asked) => ({ ...await ask("alerts", asked), asked })));
   },
+  poll: (page) => DATA.live && !page.isLonger && 3 * POLL,
   draw: (page, values) => [form("alerts", stationChoice(values), dates(values), make("button", {}, say("Show"))),
     page.refusal ? faultNode(page.refusal)
       : [page.items.length ? page.items.map((alert) => alertCard({ alert, audio: known.has_audio })) : nothing(), nextPage(page, "alerts", page.asked)]],

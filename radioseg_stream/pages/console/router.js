@@ -22,7 +22,7 @@ function navigate() {
   if (visit?.isShown) visit.scroll = visit.lastScroll;
   const earlier = visits.get(history.state?.key), key = history.state?.key ?? `${Date.now()} ${turn}`;
   visit = earlier?.hash === location.hash ? earlier : parsed();
-  visit.isShown = false;
+  [visit.isShown, visit.keepsForm, isSubmitted] = [false, isSubmitted, false];
   visits.delete(key);
   visits.set(key, visit);
   if (visits.size > KEPT) visits.delete(visits.keys().next().value);
@@ -37,7 +37,7 @@ function navigate() {
 }
 
 // Loads the view again. When there is no answer, what was shown stays.
-async function show() {
+async function show(isPoll = false) {
   clearTimeout(timer);
   const mine = ++turn, view = VIEWS[visit.name], loaded = { lost: false, refusal: null };
   const slow = setTimeout(() => mine === turn && !(visit.data && view.poll) && ($("view").ariaBusy = "true"), 200);
@@ -49,11 +49,12 @@ async function show() {
   }
   clearTimeout(slow);
   if (mine !== turn) return;
+  if (isPoll && !visit.lost && !view.poll(visit.data)) return; // the reader has asked for more meanwhile
   if (loaded.data) for (const name of view.kept ?? []) loaded.data[name] = visit.data?.[name] ?? loaded.data[name];
   Object.assign(visit, loaded);
   redraw();
   const wait = visit.lost ? POLL : visit.data && view.poll?.(visit.data);
-  if (wait) timer = setTimeout(() => mine === turn && show(), wait);
+  if (wait) timer = setTimeout(() => mine === turn && show(true), wait);
 }
 
 function redraw() {
@@ -62,15 +63,21 @@ function redraw() {
   const page = make("div", {}, make("div", {}, lost && faultNode(say("No answer. Trying again…")), refusal && faultNode(refusal)),
     data && VIEWS[name].draw(data, values));
   view.ariaBusy = null;
-  isShown ? patch(view.firstChild, page) : view.replaceChildren(page);
+  isShown || visit.keepsForm ? patch(view.firstChild, page) : view.replaceChildren(page);
   player.mark();
   movePlayhead();
   if (isShown) return;
   visit.isShown = !!data;
   scrollTo(0, (visit.lastScroll = visit.scroll ?? 0));
   const left = visit.leftBy && [...view.querySelectorAll("a")].find((link) => link.href === visit.leftBy);
-  if (left || visit.name === "search" || document.activeElement === document.body) (left || $("search") || view).focus({ preventScroll: true });
+  if (left || (visit.name === "search" && !visit.keepsForm) || document.activeElement === document.body) (left || $("search") || view).focus({ preventScroll: true });
   if (visit.scroll === undefined) view.querySelector(".target")?.scrollIntoView({ block: "center" });
+}
+
+// For what a view has settled, without loading it again.
+function amendAddress(values) {
+  Object.assign(visit.values, values);
+  history.replaceState(history.state, "", (visit.hash = address([visit.name], visit.values)));
 }
 
 function drawTabs() {

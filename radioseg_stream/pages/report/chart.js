@@ -4,6 +4,7 @@ const chart = (() => {
   const first = stories[0]?.offset === 0 ? 0 : stories[0]?.start ?? 0;
   const last = Math.max(stories.at(-1)?.end ?? 0, first + 1), span = Math.min(SPAN, last - first);
   const highest = scores.reduce((most, unit) => Math.max(most, ...unit[2]), 1);
+  const when = (time) => whenIn(stories[0] ?? {}, time);
   let from = first, now = first, following = true;
 
   // Clears a canvas, draws its time axis, and returns what is needed to draw on it.
@@ -16,9 +17,10 @@ const chart = (() => {
     const step = steps.find((each) => (each / length) * width > 70) ?? 86400 * Math.ceil(length / 432000);
     pen.font = "11px system-ui, sans-serif";
     const ink = (pen.fillStyle = pen.strokeStyle = getComputedStyle(canvas).color);
-    for (let time = Math.ceil(start / step) * step; time < start + length; time += step) {
+    const zero = stories[0]?.aired ? airedAt(stories[0], 0) - instant(dateOf(stories[0].aired)) : 0;
+    for (let time = Math.ceil((start + zero) / step) * step - zero; time < start + length; time += step) {
       pen.fillRect(x(time), height, 1, 5);
-      if (x(time) < width - 45) pen.fillText(clock(time), x(time) + 3, full - 4);
+      if (x(time) < width - 45) pen.fillText(when(time), x(time) + 3, full - 4);
     }
     return { pen, x, height, ink };
   }
@@ -55,7 +57,7 @@ const chart = (() => {
     });
     pen.fillStyle = ink;
     pen.fillRect(x(now), 0, 2, height);
-    $("period").textContent = `${clock(from)}–${clock(from + span)}`;
+    $("period").textContent = `${when(from)}–${when(from + span)}`;
   }
 
   const draw = () => [drawTimeline(), drawScores()];

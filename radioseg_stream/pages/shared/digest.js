@@ -28,7 +28,7 @@ function digestView(digest, ofThread, more = (text) => make("p.soft", {}, text))
     make("div.columns", {},
       make("section", {}, make("h2", {}, say(threads.length ? "Threads, by airtime" : "No stories found")), threads,
         digest.more_threads > 0 && more(`${digest.more_threads} ${say("more threads")}`)),
-      make("aside", {}, charts))];
+      make("aside", {}, charts, digest.airtime.some((row) => row.by === "query") && make("p.soft", {}, say("Whatever the query"))))];
 }
 
 // A bar for each day or week, divided by kind; and a table by station.

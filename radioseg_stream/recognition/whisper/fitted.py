@@ -64,7 +64,7 @@ class FittedRunner:
         self._suppressed, self._aligning = np.array(facts["suppressed"]), facts["aligning"]
         self._start = [self._tokens.index(token) for token in START]
         self._end = self._tokens.index(END)
-        self._squeeze = _SQUEEZE.get(self._heads * HEAD, 1.0)
+        self.squeeze = _SQUEEZE.get(self._heads * HEAD, 1.0)
         self.stem, self.bridge, self._decoder = (
             _session(folder / f"{name}.onnx") for name in ("stem", "bridge", "decoder")
         )
@@ -80,17 +80,23 @@ class FittedRunner:
             ]
 
     def hear(self, clips: Sequence[Samples], closely: bool) -> list[Draft]:
-        squeeze = 1.0 if closely else self._squeeze
-        encoded = [
-            self._encode(_squeezed(features_of(clip, self.bands), squeeze)) for clip in clips
-        ]
+        squeeze = 1.0 if closely else self.squeeze
+        encoded = [self._encode(clip, squeeze) for clip in clips]
         return self.decode(encoded, [most_tokens(clip) for clip in clips], squeeze)
 
-    def _encode(self, features: Table) -> list[Table]:
+    def embed(self, clip: Samples, squeeze: float) -> Table:
+        features = _squeezed(features_of(clip, self.bands), squeeze)
         frames = min(FULL_WINDOW, _LEAD + features.shape[1] // 2 + _TAIL)
-        (x,) = self.stem.run(None, {"features": in_silence(features, frames, _LEAD)})
-        for layer, (keys, values) in zip(self.layers, self._encoder_rest, strict=True):
-            (x,) = layer.run(["y"], {"x": x, "keys": keys, "values": values})
+        return np.asarray(self.stem.run(None, {"features": in_silence(features, frames, _LEAD)})[0])
+
+    def through(self, layer: int, x: Table, *outputs: str) -> list[Table]:
+        keys, values = self._encoder_rest[layer]
+        return list(self.layers[layer].run(outputs, {"x": x, "keys": keys, "values": values}))
+
+    def _encode(self, clip: Samples, squeeze: float) -> list[Table]:
+        x = self.embed(clip, squeeze)
+        for layer in range(len(self.layers)):
+            (x,) = self.through(layer, x, "y")
         return list(self.bridge.run(None, {"x": x}))
 
     def decode(

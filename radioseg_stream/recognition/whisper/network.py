@@ -1,5 +1,6 @@
 """Whisper as ONNX graphs, with room in every attention layer for keys and values from outside."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from radioseg_stream.recognition.whisper.checkpoint import Checkpoint, Weight
 from radioseg_stream.recognition.whisper.graph import Graph
 from radioseg_stream.recognition.whisper.runner import HEAD
+from radioseg_stream.recognition.whisper.thinning import LayerPlan, Spread
 
 
 def write_network(model: Checkpoint, tokens: list[int], folder: Path) -> None:
     _stem(model, Graph(folder / "stem.onnx", by_row=False))
     for layer in range(model.config["encoder_layers"]):
-        _encoder_layer(model, Graph(folder / f"encoder-{layer}.onnx", by_row=False), layer)
+        write_encoder_layer(model, folder, layer)
     _bridge(model, Graph(folder / "bridge.onnx", by_row=True))
     _decoder(model, Graph(folder / "decoder.onnx", by_row=True), tokens)
 
@@ -28,16 +30,35 @@ def _stem(model: Checkpoint, graph: Graph) -> None:
     graph.save({"y": graph.op("Add", graph.op("Transpose", x, perm=[0, 2, 1]), places)})
 
 
-def _encoder_layer(model: Checkpoint, graph: Graph, layer: int) -> None:
-    """ONNX Runtime's fast attention takes no bias. So each head is made one wider: there a query
+def write_encoder_layer(
+    model: Checkpoint,
+    folder: Path,
+    layer: int,
+    plan: LayerPlan | None = None,
+    heard: Mapping[str, Spread] | None = None,
+) -> None:
+    """With a plan it is thinned, by what its parts have `heard`: its outputs `normed` and `mixed`.
+
+    ONNX Runtime's fast attention takes no bias. So each head is made one wider: there a query
     holds 1, a frame's key 0, and a key from outside its bias.
     """
-    name, x = f"encoder.layers.{layer}", graph.input("x")
-    y, own = _norm(model, graph, x, f"{name}.self_attn_layer_norm"), {}
+
+    def project(x: str, part: str, weight: Weight, bias: Weight) -> str:
+        factors = [(weight, bias)]
+        if plan and heard and part in plan.ranks:
+            spread = heard["mixed" if part == "out" else "normed"]
+            factors = spread.factors(weight, bias, plan.ranks[part])
+        for factor in factors:
+            x = graph.linear(x, *factor)
+        return x
+
+    name, graph = f"encoder.layers.{layer}", Graph(folder / f"encoder-{layer}.onnx", by_row=False)
+    x = graph.input("x")
+    own = {"normed": _norm(model, graph, x, f"{name}.self_attn_layer_norm")}
     for part in "qkv":
         weight, bias = _projection(model, f"{name}.self_attn", part)
-        own[part] = graph.linear(y, _widened(weight), _widened(bias, part == "q"))
-    y = graph.op(
+        own[part] = project(own["normed"], part, _widened(weight), _widened(bias, part == "q"))
+    own["mixed"] = graph.op(
         "MultiHeadAttention",
         own["q"],
         graph.op("Concat", own["k"], graph.input("keys"), axis=1),
@@ -47,8 +68,8 @@ def _encoder_layer(model: Checkpoint, graph: Graph, layer: int) -> None:
         domain="com.microsoft",
     )
     weight, bias = model.linear(f"{name}.self_attn.out_proj")
-    x = graph.op("Add", x, graph.linear(y, _widened(weight.T).T, bias))
-    graph.save({"y": _feed_forward(model, graph, x, name), **own})
+    x = graph.op("Add", x, project(own["mixed"], "out", _widened(weight.T).T, bias))
+    graph.save({"y": _feed_forward(model, graph, x, name, plan), **({} if plan else own)})
 
 
 def _widened(rows: Weight, value: float = 0) -> Weight:
@@ -110,8 +131,12 @@ def _project(model: Checkpoint, graph: Graph, x: str, name: str, part: str) -> s
     return graph.heads(graph.linear(x, *_projection(model, name, part)), keys=part == "k")
 
 
-def _feed_forward(model: Checkpoint, graph: Graph, x: str, name: str) -> str:
-    y = graph.linear(
-        _norm(model, graph, x, f"{name}.final_layer_norm"), *model.linear(f"{name}.fc1")
-    )
-    return graph.op("Add", x, graph.linear(graph.op("Gelu", y), *model.linear(f"{name}.fc2")))
+def _feed_forward(
+    model: Checkpoint, graph: Graph, x: str, name: str, plan: LayerPlan | None = None
+) -> str:
+    (up, before), (down, after) = model.linear(f"{name}.fc1"), model.linear(f"{name}.fc2")
+    if plan:
+        up, before, down = up[plan.neurons], before[plan.neurons], down[:, plan.neurons]
+        after = after + plan.bias
+    y = graph.linear(_norm(model, graph, x, f"{name}.final_layer_norm"), up, before)
+    return graph.op("Add", x, graph.linear(graph.op("Gelu", y), down, after))

@@ -1,6 +1,7 @@
 """Makes a checkpoint ready for the fitted runner."""
 
 import json
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from radioseg_stream.recognition.whisper.fitted import (
     Memory,
     in_silence,
 )
-from radioseg_stream.recognition.whisper.network import write_network
+from radioseg_stream.recognition.whisper.network import write_encoder_layer, write_network
 from radioseg_stream.recognition.whisper.runner import (
     FULL_WINDOW,
     HEAD,
@@ -23,6 +24,7 @@ from radioseg_stream.recognition.whisper.runner import (
     features_of,
     most_tokens,
 )
+from radioseg_stream.recognition.whisper.thinning import LayerPlan, Spread, plans_for
 from radioseg_stream.recognition.whisper.tokens import END
 from radioseg_stream.units import Samples
 
@@ -35,7 +37,8 @@ _ENCODER_SAMPLE, _DECODER_SAMPLE = 64, 128  # frames of the rest, for each head
 _EVEN_SHARE = 0.2  # of the sample is drawn evenly, for the frames that other speech looks at
 
 
-def prepare(checkpoint: Path, folder: Path) -> None:
+def prepare(checkpoint: Path, folder: Path, whole: bool = False) -> None:
+    """Unless it is to stay `whole`, its encoder is thinned if there is a plan for that."""
     model = Checkpoint(checkpoint)
     config, kept = model.config, model.japanese_tokens()
     tokens = [model.tokenizer.id_to_token(number) or "<||>" for number in kept]
@@ -60,7 +63,26 @@ def prepare(checkpoint: Path, folder: Path) -> None:
     (folder / FACTS_FILE).write_text(json.dumps(facts), encoding="ascii")
     shapes = ((HEAD, 0), (0, HEAD), (1, 0))
     _save_rest(folder, [], [Memory(*(np.zeros((1, heads, *s), "f4") for s in shapes))] * depth)
-    _save_rest(folder, *_rest_of(FittedRunner(folder), _voiced_probe()))
+    _save_rest(folder, *_rest_of(FittedRunner(folder), _voiced(_PROBE)))
+    if not whole and (plans := list(plans_for(model))):
+        _thin(model, folder, plans)
+
+
+def _thin(model: Checkpoint, folder: Path, plans: list[LayerPlan]) -> None:
+    runner, chance = FittedRunner(folder), np.random.default_rng(0)
+    lines = (
+        files("radioseg_stream").joinpath("data", "demo-bulletin.txt").read_text("utf-8").split()
+    )
+    rows = [runner.embed(_disguised(line, chance), runner.squeeze) for line in lines]
+    for layer, plan in enumerate(plans):
+        heard = {}
+        if any(later.ranks for later in plans[layer:]):
+            outputs = (runner.through(layer, x, "y", "normed", "mixed") for x in rows)
+            rows, *inputs = map(list, zip(*outputs, strict=True))
+            normed, mixed = (Spread(np.concatenate(each, axis=1)[0]) for each in inputs)
+            heard = {"normed": normed, "mixed": mixed}
+        runner.layers[layer] = None  # its file is about to be replaced
+        write_encoder_layer(model, folder, layer, plan, heard)
 
 
 def _save_rest(folder: Path, encoder: list[Table], decoder: list[Memory]) -> None:
@@ -68,11 +90,26 @@ def _save_rest(folder: Path, encoder: list[Table], decoder: list[Memory]) -> Non
     np.savez(folder / REST_FILE, allow_pickle=False, encoder=np.array(encoder), **tables)
 
 
-def _voiced_probe() -> Samples:
+def _voiced(text: str, half_tones: float = 0, thirtieths: int = 30) -> Samples:
+    """It is played at so many thirtieths of its rate, which changes the size of the speaker."""
     import pyopenjtalk
 
-    samples = resample_poly(pyopenjtalk.tts(_PROBE, speed=1.25, use_vanilla=True)[0], 1, 3)
+    speed = 1.25 * 30 / thirtieths
+    said = pyopenjtalk.tts(text, speed=speed, half_tone=half_tones, use_vanilla=True)[0]
+    samples = resample_poly(said, 10, thirtieths)
     return np.asarray(samples / np.abs(samples).max() / 2, np.float32)
+
+
+def _disguised(text: str, chance: np.random.Generator) -> Samples:
+    return with_noise(_voiced(text, chance.uniform(-12, 2), int(chance.integers(24, 36))), chance)
+
+
+def with_noise(clip: Samples, chance: np.random.Generator) -> Samples:
+    """Of any colour from white to brown, and from 8 to 45 dB under it."""
+    spectrum = np.fft.rfft(chance.normal(size=len(clip)))
+    noise = np.fft.irfft(spectrum / np.arange(1, len(spectrum) + 1) ** chance.random(), len(clip))
+    level = clip.std() / noise.std() * 10 ** (-chance.uniform(8, 45) / 20)
+    return np.asarray(clip + level * noise, np.float32)
 
 
 def _rest_of(runner: FittedRunner, probe: Samples) -> tuple[list[Table], list[Memory]]:
@@ -81,7 +118,7 @@ def _rest_of(runner: FittedRunner, probe: Samples) -> tuple[list[Table], list[Me
     (x,) = runner.stem.run(None, {"features": in_silence(features, FULL_WINDOW)})
     nothing, rest = np.zeros((1, 0, x.shape[2] // HEAD * (HEAD + 1)), np.float32), []
     for layer in runner.layers:
-        x, *parts = layer.run(None, {"x": x, "keys": nothing, "values": nothing})
+        x, *parts = layer.run(["y", *"qkv"], {"x": x, "keys": nothing, "values": nothing})
         queries, keys, values = (
             p.reshape(1, FULL_WINDOW, -1, HEAD + 1).swapaxes(1, 2) for p in parts
         )
