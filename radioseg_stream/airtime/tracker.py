@@ -24,6 +24,7 @@ from radioseg_stream.airtime.belief import (
     step_of,
 )
 from radioseg_stream.airtime.features import WINDOW, Features
+from radioseg_stream.airtime.subjects import Subject
 from radioseg_stream.events import BoundaryEvent, Event, StoryEvent, UnitEvent
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.stories.summary import Summary
@@ -36,7 +37,6 @@ MAX_DELAY = 45.0  # seconds for which a unit may wait
 LONGEST_SEGMENT = 600.0  # seconds. Past four fifths of that, it ends with its sentence
 
 _NEAR = 10.0  # seconds within which possible starts pool their chances
-_NEARBY = 3  # units over which those of talk do
 _OVER = 0.02  # the chance of news below which a story is closed without waiting
 _LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
 _PATIENCE_PER_NAT = 10  # seconds; the bar for a boundary starts at patience over this, in log odds
@@ -94,7 +94,7 @@ class StoryTracker:
         self._topics = np.zeros(0, np.float32)  # for each start of the story
         self._piece: Summary | None = None  # that is open
         self._kind = NEWS  # its kind
-        self._unspent = 0.0  # the chance that its subject has changed lately, if it is talk
+        self._subject = Subject(0)
         self._at_stop = False  # whether its last sentence has ended
         self._origin: Origin | None = None  # of its last words
 
@@ -186,24 +186,28 @@ class StoryTracker:
         for at, (kinds, starts) in enumerate(zip(self._kinds[:count], self._starts, strict=False)):
             scored = self._pending.popleft()
             kind = NEWS if kinds[NEWS] >= 0.5 else 1 + int(kinds[1:].argmax())
-            if at == opening or kind != self._kind or self._is_over(scored, starts):
+            if at == opening or kind != self._kind or self._is_over(scored, at):
                 events += self._end()
             if self._piece is None:
                 self._piece, self._kind = Summary(self._vocabulary, scored.unit.start), kind
+                self._subject = Subject(scored.unit.start)
                 if kind == NEWS:
                     events.append(self._boundary(scored, now, starts[NEWS], events[-1:]))
             self._piece.add(scored)
+            self._subject.add(scored)
             self._at_stop = scored.ends_sentence
             self._origin = next(reversed(scored.unit.origins), None)
         self._kinds, self._starts = self._kinds[count:], self._starts[count:]
         return events
 
-    def _is_over(self, scored: ScoredUnit, starts: Chances) -> bool:
+    def _is_over(self, scored: ScoredUnit, at: int) -> bool:
         if self._piece is None or self._kind == NEWS:
-            return self._piece is None or starts[NEWS] >= 0.5 or self._piece.morae > _LONGEST_STORY
-        self._unspent += starts[TALK] - self._unspent / _NEARBY
-        longest = LONGEST_SEGMENT * (0.8 if self._at_stop else 1)
-        is_new_subject = self._kind == TALK and self._unspent >= 0.5 and self._at_stop
+            starts = self._starts[at, NEWS] >= 0.5
+            return self._piece is None or starts or self._piece.morae > _LONGEST_STORY
+        longest, is_new_subject = LONGEST_SEGMENT * (0.8 if self._at_stop else 1), False
+        if self._kind == TALK and self._at_stop:
+            talk = np.cumprod(self._kinds[at:].argmax(axis=1) == TALK).sum()
+            is_new_subject = self._subject.ends_before([scored, *self._pending][:talk])
         return (
             is_new_subject
             or self._is_another_recording(scored)
@@ -218,7 +222,7 @@ class StoryTracker:
         return before is not now and bool((before and now) or KINDS[self._kind] == "advert")
 
     def _end(self) -> list[Event]:
-        piece, self._piece, self._unspent = self._piece, None, 0.0
+        piece, self._piece = self._piece, None
         if piece is None:
             return []
         if self._kind == NEWS:

@@ -22,7 +22,7 @@ from radioseg_stream.events import (
 )
 from radioseg_stream.pipeline.airings import Airings
 from radioseg_stream.threads.linker import Linker
-from radioseg_stream.topics.scorer import ScoredUnit, score
+from radioseg_stream.topics.scorer import ScoredUnit, score, scoring_ahead
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import UNCLEAR, Loss, Mark, Silence, Tick, Unit
 
@@ -58,7 +58,9 @@ class Segmenter:
         self.time = 0.0
 
     def feed_all(self, items: Iterable[Unit | Mark]) -> list[Event]:
-        return [event for item in items for event in self._feed(item)]
+        items = list(items)
+        with scoring_ahead([item for item in items if isinstance(item, Unit)]):
+            return [event for item in items for event in self._feed(item)]
 
     def _feed(self, item: Unit | Mark) -> list[Event]:
         match item:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from radioseg_stream.japanese.dictionary import Morpheme
+from radioseg_stream.japanese.dictionary import Morpheme, morphemes, readings_of
 from radioseg_stream.japanese.syntax import Link, Phrase, parse
 from radioseg_stream.stories.terms import Compound, chances, compounds_of
 
@@ -84,7 +84,7 @@ class _Choice(NamedTuple):
     text: str
 
 
-def headline_of(lead: Sequence[str], story: Sequence[str] = ()) -> str:
+def headline_of(lead: Sequence[str], story: Sequence[str] = (), is_heard: bool = False) -> str:
     """`lead` are the sentences that may give the clause, and `story` those after them."""
     trimmed = [_trimmed(sentence) for sentence in lead]
     text = next((t for t in trimmed if len(t) >= _LEAST), max(trimmed, key=len, default=""))
@@ -97,10 +97,19 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = ()) -> str:
         if part.spelling in worths and sum(part.spelling in each for each in story) == 0:
             worths[part.spelling] *= _DOUBT
     labels = _labels(compounds, [text, *story])
+    labels = [each for each in labels if not (is_heard and _may_be_misheard(each, [text, *story]))]
     clauses = [clause for statement in _statements(text) for clause in _clauses(statement)]
     inside = {label: {word for word in worths if word in label} for label in labels}
     choices = [_labelled(clause, inside, worths) for clause in clauses]
     return max(choices).text if choices else text[-LENGTH:]
+
+
+def _may_be_misheard(label: str, sentences: Sequence[str]) -> bool:
+    """Said once, no word, and made with a name or a stray kanji, as a recogniser's slips are."""
+    if sum(each.count(label) for each in sentences) > 1 or readings_of(label):
+        return False
+    parts = [part for part in morphemes(label) if part.part != "助詞"]
+    return any(part.group == "固有名詞" or len(part.spelling) == 1 for part in parts)
 
 
 def _statements(lead: str) -> Iterator[str]:

@@ -108,7 +108,8 @@ class Summary:
             text += clean(scored.unit.text or "") or self._spell(scored.morae[:_LEAD_MORAE], topic)
         lead, said = SENTENCE.findall(text), "".join(self._said[:_READ])
         later = [each for each in SENTENCE.findall(clean(said)) if each not in lead]
-        return headline_of(lead, later if said else ["、".join(keywords)])
+        is_heard = any(scored.unit.recogniser for scored in self._opening[0])
+        return headline_of(lead, later if said else ["、".join(keywords)], is_heard)
 
     def _keywords(self, topic: str | None) -> list[str]:
         def worth(term: str) -> float:

@@ -4,6 +4,9 @@ It comes with the package. Phonemes have no spelling for it to read, and make do
 """
 
 import json
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -44,9 +47,27 @@ class Encoder:
         self._tokenizer = Tokenizer.from_str(facts["tokenizer"])
         # The direction of each built-in topic. It knows where a thing happened, as words do not.
         self.topics: dict[str, list[float]] = json.loads(facts["topics"])
+        self._ahead: dict[tuple[str, str], Future[Gist]] = {}
 
     def read(self, text: str, earlier: str = "") -> Gist:
         """`earlier` is what came before the text in its sentence."""
+        ahead = self._ahead.pop((text, earlier), None)
+        return ahead.result() if ahead and not ahead.cancel() else self._read(text, earlier)
+
+    @contextmanager
+    def reading_ahead(self, texts: Iterable[tuple[str, str]]) -> Iterator[None]:
+        """On another core, what `read` is likely to be given meanwhile."""
+        with ThreadPoolExecutor(1, "encoder") as thread:
+            ahead = {each: thread.submit(self._read, *each) for each in dict.fromkeys(texts)}
+            self._ahead.update(ahead)
+            try:
+                yield
+            finally:
+                for key, future in ahead.items():
+                    future.cancel()
+                    self._ahead.pop(key, None)
+
+    def _read(self, text: str, earlier: str) -> Gist:
         before, own = tokens_of(self._tokenizer, text, earlier)
         rows = self._session.run(None, {"tokens": np.array([before + own])})[0][0]
         return Gist(rows[len(before) :, :WIDTH].sum(axis=0), *verdict(rows[:, WIDTH:].mean(axis=0)))

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from statistics import fmean
@@ -28,6 +30,7 @@ _MORAE, _MASS = range(TALLY_SUMS)
 _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one word is never sure
 _LEAD = 1.75  # the weight of a lead's gist, beside that of its whole story
 _SHARPNESS = 2.0  # turns strengths into chances that are about calibrated
+_WORTH_A_THREAD = 8  # units
 _LATELY = 600  # characters, or about two minutes
 _LONG_PAUSE = 3.0  # seconds, after which a sentence does not go on
 _LONGEST_SENTENCE = 160  # morae; by then its end has been misheard
@@ -96,7 +99,7 @@ def score(
     sentence, sound = _unfinished(last, pause)
     sense, ends = shipped_sense(), SENTENCE_END.search(folded[-8:]) is not None
     if unit.text and morae:
-        text = clean(_WESTERN_MARK.sub(_japanese_mark, unit.text))
+        text = _for_encoder(unit.text)
         meaning, roles, closes = shipped_encoder().read(text, sentence)
         is_cut = _FALSE_STOP.search(text[-3:]) and roles[_REPORTING].sum() > 0.1
         sentence, ends = sentence + text, ends or (has_stop(text) and not is_cut)
@@ -111,6 +114,21 @@ def score(
     return ScoredUnit(
         unit, *words, sentence, sound + folded, roles, by_sound, (closes, also), ends, pause, lately
     )
+
+
+def scoring_ahead(units: Sequence[Unit]) -> AbstractContextManager[None]:
+    """For a run of written units that are about to be scored. It changes no result."""
+    texts, sentence = [], ""
+    for text in (_for_encoder(unit.text) for unit in units if unit.text and not unit.recogniser):
+        texts.append((text, sentence))
+        sentence = "" if has_stop(text) or len(sentence) > _LONGEST_SENTENCE else sentence + text
+    return (
+        shipped_encoder().reading_ahead(texts) if len(texts) >= _WORTH_A_THREAD else nullcontext()
+    )
+
+
+def _for_encoder(text: str) -> str:
+    return clean(_WESTERN_MARK.sub(_japanese_mark, text))
 
 
 def _japanese_mark(mark: re.Match[str]) -> str:

@@ -28,7 +28,7 @@ from tools.training.lessons import Lessons
 
 ROUNDS, HOURS, INTERRUPTIONS = 3, 220, 260  # of written programmes
 RIDGE, TUNING_RIDGE, WRITTEN_WEIGHT = 100.0, 0.5, 0.08
-OPENINGS, OPENING_WEIGHT = 240, 0.8  # for tuning, which would otherwise forget them
+OPENINGS, OPENING_WEIGHT = 300, 0.8  # for tuning, which would otherwise forget them
 MAIN_SETS = ("radio", "podcasts", "tv", "text", "hours", "phonemes", "10% errors")
 # These are also turned into phonemes.
 ALSO_SPOKEN = (
@@ -60,7 +60,7 @@ _TEXT = """
     span/nearest_meaning/* span/late_lead/news span/talk_after_lead/news start/pauses_tell/news
     start/other_voice/news end/unannounced/news end/closes_by_sound/news after/talk/news
     start/adds_to_closing/news start/announced/news unit/log_frame/frame
-    first/sound_log_opening/news end/leads/news span/second_lead/news
+    first/sound_log_opening/news end/leads/news span/second_lead/news span/listed_again/frame
 """
 TUNED = {"phonemes": (_BOTH + _PHONEMES).split(), "text": (_BOTH + _TEXT).split()}
 

@@ -25,7 +25,7 @@ from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import SAMPLE_RATE, Utterance
 
 # The share of the variance that is kept.
-NEURONS, SHARES = 0.9995, {"q": 0.995, "k": 0.995, "v": 0.999, "out": 0.999}
+NEURONS, SHARES = 0.9995, {"q": 0.9985, "k": 0.9985, "v": 0.9998, "out": 0.9998}
 STEP, WORTH_SPLITTING = 32, 512  # sizes are multiples of this; and the highest rank that saves time
 TOGETHER = 3  # utterances in a run
 

@@ -217,8 +217,8 @@ def interruptions(engine, lessons, count):
 
 
 def openings(engine, lessons, count):
-    """The two hardest starts: brief items that nobody announces, before any habit is known; and a
-    story that is announced, and has a remark before its lead.
+    """The hardest starts: brief items that nobody announces, before any habit is known; a story
+    that has a remark before its lead; and a recap, which is no start at all.
     """
     chance, styles = lessons.chance, lessons.styles
     remarked = [
@@ -229,7 +229,10 @@ def openings(engine, lessons, count):
     ]
     for number in range(count):
         show = Show(engine, lessons)
-        if number % 2:
+        if number % 5 == 4:
+            show.news(stories := chance.sample(styles["bulletin"], 2))
+            show.lineup(stories)
+        elif number % 2:
             items = chance.sample(styles["digest"], 3)
             show.news([Piece(item.topic, item.sentences[:2]) for item in items], joined=0.8)
         else:
