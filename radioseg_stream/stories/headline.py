@@ -12,7 +12,7 @@ from radioseg_stream.japanese.dictionary import Morpheme, morphemes, readings_of
 from radioseg_stream.japanese.syntax import Link, Phrase, parse
 from radioseg_stream.stories.terms import Compound, chances, compounds_of
 
-LENGTH = 50  # characters at most
+LENGTH = 49  # characters at most
 
 _LEAST, _LONGEST = 12, 300  # characters of a lead
 _SENTENCES = 12  # that are read
@@ -35,7 +35,7 @@ _SHORTER = [
     (re.compile(pattern + "$"), ending)
     for pattern, ending in (
         (
-            "(?:ということです|とのことです|ことが(?:、?[^、]{1,16}で)?(?:分か|わか|明らかにな)りました)",
+            "(?:ということです|とのことです|ことが(?:、?[^、]{1,16}で)?、?(?:新たに)?(?:分か|わか|明らかにな)りました)",
             "",
         ),
         ("(?<=[一-鿿]{2})することに(?:しています|なりました|なっています|しました)", "へ"),
@@ -64,6 +64,10 @@ _FORMAL = re.compile(
 )
 _CONDITION = re.compile("(?:[れけせばえて]ば|たら|なら|場合.?|れば|限り)、?$")
 _ABOUT = re.compile("(?:については?|をめぐり|をめぐって)、?$")  # it stands for a missing object
+# After a deed, which is somebody's that a label would not name; and after what is only hoped for.
+_NO_LABEL = re.compile("し[たて]|され|する|を(?:目指|めざ|ねら|狙)|がかか")
+_PIECE = re.compile("[A-Za-z]ー?\0|・\0[(]|\0・[ァ-ヶ]")  # around a label, for which \0 stands
+_DATED = re.compile(r"\d+[年月日]")
 _SUPPOSED = re.compile("想定|仮定")
 _REFERS = re.compile("[こそ][のれこ]|同")
 _COMPLETES = re.compile("(?:[をにとへ]|よう|く|から|まで|より|ほど|て)$")
@@ -101,7 +105,11 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), is_heard: bool =
     clauses = [clause for statement in _statements(text) for clause in _clauses(statement)]
     inside = {label: {word for word in worths if word in label} for label in labels}
     choices = [_labelled(clause, inside, worths) for clause in clauses]
-    return max(choices).text if choices else text[-LENGTH:]
+    return max(choices).text if choices else _beginning(text)
+
+
+def _beginning(lead: str) -> str:
+    return lead if len(lead) <= LENGTH else f"{lead[: LENGTH - 1]}…"
 
 
 def _may_be_misheard(label: str, sentences: Sequence[str]) -> bool:
@@ -129,7 +137,9 @@ def _clauses(statement: str) -> Iterator[_Clause]:
     phrases = parse(statement) if statement else []
     for at in range(len(phrases)):
         text, dropped, kept = "".join([p.text for p in phrases[at:]]), phrases[:at], phrases[at:]
-        if len(text) > LENGTH or (at and len(text) < _SHORTEST_CLAUSE):
+        if len(text) > LENGTH or (
+            at and (len(text) < _SHORTEST_CLAUSE or kept[0].words[0].spelling == "こと")
+        ):
             continue
         cuts = [(each, head) for head in kept for each in head.modifiers if each in dropped]
         cost = sum(_loss(each, head, each is dropped[-1]) for each, head in cuts)
@@ -141,7 +151,8 @@ def _clauses(statement: str) -> Iterator[_Clause]:
             own, cost = subjects, cost + _NEEDED * (len(subjects) > 1)
         has_object = any(p.particle == "を" and not _FORMAL.fullmatch(p.text[:-1]) for p in kept)
         about = [each for each, _ in cuts if _ABOUT.search(each.text) and not has_object]
-        needed = [*map(_named, own[-1:]), *map(_matter, about[:1])]
+        matters = (each for each in map(_matter, about[:1]) if not _FORMAL.fullmatch(each))
+        needed = [*map(_named, own[-1:]), *matters]
         yield _Clause(text, " ".join(needed), is_open, cost)
 
 
@@ -194,7 +205,11 @@ def _labels(compounds: list[Compound], sentences: Sequence[str]) -> list[str]:
         parts, text, sentence = compound.parts, compound.text, sentences[compound.sentence]
         if parts[-1].use.startswith("サ変") and _UNDONE.search(sentence.partition(text)[2][:_NEAR]):
             continue  # 追加利下げ is no label for 追加利下げを見送った
-        if _SUPPOSED.search(sentence.partition(text)[2]):
+        if _SUPPOSED.search(sentence.partition(text)[2]) or _UNDONE.search(text):
+            continue
+        if _PIECE.search(sentence.replace(text, "\0", 1)):
+            continue  # a piece of a name
+        if _NO_LABEL.match(sentence.partition(text)[2]) or _DATED.match(text):
             continue
         if compound.sentence and _PERSON.search(text) and text not in sentences[0]:
             continue  # it would be read as who did or said it

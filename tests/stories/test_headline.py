@@ -75,6 +75,16 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
             "訓練",
             "津波：",
         ),
+        (
+            "森山知事は、年頭の訓示で、先月、不正を理由に前の副知事を事実上解任した経緯を説明したうえで「ことしは県民の信頼を取り戻す年にしたい」と呼びかけました。",
+            "森山知事",
+            "解任",
+        ),
+        (
+            "長野県で開かれているスケートの全国大会で、5連覇を目指す北川選手は、予選を2位で通過し、あすの決勝に進みました。",
+            "北川選手",
+            "5連覇 ",
+        ),
     ],
 )
 def test_a_long_lead_keeps_its_point_and_its_doubts(said, kept, mangled):
