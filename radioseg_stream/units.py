@@ -28,6 +28,7 @@ class Utterance:
     final: bool = True
     lead: float = 0.0  # seconds of the samples that come before `start`
     voice: Voice | None = None
+    plain: Samples = field(default_factory=lambda: np.zeros(0, np.float32))  # before levelling
 
 
 @dataclass(frozen=True, eq=False)

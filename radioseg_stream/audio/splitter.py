@@ -60,7 +60,7 @@ class PauseSplitter:
     def _restart(self, time: float) -> None:
         self._origin = time
         self._rest = np.zeros(0, np.float32)
-        self._frames: list[NDArray[np.float32]] = []  # the latest ones
+        self._frames: list[NDArray[np.float32]] = []  # the latest ones: levelled, and as they came
         self._count = 0  # frames since the origin
         self._first: int | None = None  # of the open utterance
         self._last = 0  # one past its last frame of speech
@@ -96,8 +96,9 @@ class PauseSplitter:
 
     def _block(self, block: NDArray[np.float32]) -> list[Utterance | Mark]:
         cuts = self._watch_level(block)
-        block = self._leveller(block)
-        for frame, speech in zip(block.reshape(-1, FRAME), self._detector(block), strict=True):
+        both = np.stack([self._leveller(block), block])
+        frames = both.reshape(2, -1, FRAME).swapaxes(0, 1)
+        for frame, speech in zip(frames, self._detector(both[0]), strict=True):
             self._frames.append(frame)
             self._count += 1
             if speech:
@@ -144,7 +145,7 @@ class PauseSplitter:
 
     def _cut_at_quietest(self, first: int) -> Utterance:
         earliest, latest = self._count - _LONGEST // 2, self._count
-        cut = earliest + quietest(self._audio(earliest, latest)) // FRAME
+        cut = earliest + quietest(self._audio(earliest, latest)[0]) // FRAME
         utterance = self._utterance(first, cut, cut)
         del self._frames[: cut - self._count]
         self._cut_at = cut
@@ -156,12 +157,12 @@ class PauseSplitter:
             return Utterance(self._at(start), self._at(end), np.zeros(0, np.float32))
         earliest = max(first - _LEAD, self._cut_at, self._count - len(self._frames))
         lead = (start - earliest) * FRAME_SECONDS
-        samples = self._audio(earliest, stop)
-        return Utterance(self._at(start), self._at(end), samples, True, lead)
+        samples, plain = self._audio(earliest, stop)
+        return Utterance(self._at(start), self._at(end), samples, True, lead, plain=plain)
 
     def _audio(self, first: int, stop: int) -> NDArray[np.float32]:
         offset = self._count - len(self._frames)
-        return np.concatenate(self._frames[max(0, first - offset) : stop - offset])
+        return np.concatenate(self._frames[max(0, first - offset) : stop - offset], axis=1)
 
     def _watch_level(self, block: NDArray[np.float32]) -> list[Utterance | Mark]:
         now, since = self._at(self._count), self._silent_since

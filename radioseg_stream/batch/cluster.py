@@ -37,8 +37,7 @@ def work(job: Job, settings: Settings, options: InputOptions) -> Outcome:
             _loaded[:] = [(settings, engine, loop)]
             worker.log_event("radioseg", "engine loaded")
         _, engine, loop = _loaded[0]
-    work = process(engine, job, options, {}, asyncio.Semaphore())
-    return asyncio.run_coroutine_threadsafe(work, loop).result()
+    return asyncio.run_coroutine_threadsafe(process(engine, job, options, {}), loop).result()
 
 
 def run_on_cluster(

@@ -38,20 +38,29 @@ class Job:
         replace(self.receipt, error=error, events=events.count("\n")).save(self.target)
 
 
+class Turns:
+    """So many files are read at once, and so many are made into events, each in order."""
+
+    def __init__(self, count: int = 1) -> None:
+        self.reading, self.telling = asyncio.Semaphore(count), asyncio.Semaphore(count)
+
+
 async def process(
     engine: Engine,
     job: Job,
     options: InputOptions,
     running: dict[Job, Replay],
-    reading: asyncio.Semaphore,
+    turns: Turns | None = None,
 ) -> Outcome:
-    await reading.acquire()
+    turns = turns or Turns()
+    await turns.reading.acquire()
     running[job] = replay = Replay(engine, job.source, options, name=job.name)
-    replay.stream.start().add_done_callback(lambda _: reading.release())
+    replay.stream.start().add_done_callback(lambda _: turns.reading.release())
     lines: list[str] = []
     try:
-        async for events in replay.batches(itertools.count(1)):
-            lines += [to_json(event) + "\n" for event in events]
+        async with turns.telling:
+            async for events in replay.batches(itertools.count(1)):
+                lines += [to_json(event) + "\n" for event in events]
     except DamagedAudioError as error:
         return Outcome("".join(lines), str(error))
     except RadiosegError as error:
@@ -60,4 +69,5 @@ async def process(
         return Outcome(None, f"{job.source} failed with {error!r}")
     finally:
         del running[job]
+        await replay.stream.close()
     return Outcome("".join(lines))

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
-from radioseg_stream.batch.jobs import Job, Outcome, process
+from radioseg_stream.batch.jobs import Job, Outcome, Turns, process
 from radioseg_stream.pipeline.engine import Engine
 from radioseg_stream.pipeline.replay import Replay
 from radioseg_stream.settings import InputOptions
@@ -27,11 +27,11 @@ async def run_locally(
     """
     queue = iter(jobs)
     running: dict[Job, Replay] = {}
-    reading = asyncio.Semaphore(1 + engine.workers // _WORKERS_A_READER)
+    turns = Turns(1 + engine.workers // _WORKERS_A_READER)
 
     async def work() -> None:
         for job in queue:
-            outcome = await process(engine, job, options, running, reading)
+            outcome = await process(engine, job, options, running, turns)
             await asyncio.to_thread(finished, job, outcome)
 
     workers = [asyncio.create_task(work()) for _ in range(2 + engine.workers // 4)]

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from radioseg_stream.units import Samples
+from radioseg_stream.units import SAMPLE_RATE, Samples
+
+_STRAY = 30.0  # seconds by which a time may lie outside its clip, as in a padded window
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,33 @@ class InContext(Protocol):
 
     def transcribe_runs(self, runs: Sequence[Sequence[Samples]]) -> Sequence[Sequence[Transcript]]:
         """As `transcribe` gives them for all the clips of all the runs."""
+
+
+def checked(
+    heard: Sequence[Sequence[Transcript]], clips: Sequence[Samples]
+) -> list[list[Transcript]]:
+    """What a recogniser of the user's own has returned, in plain numbers."""
+    try:
+        if len(heard) != len(clips):
+            raise TypeError
+        return [
+            [_plain(each, len(clip) / SAMPLE_RATE) for each in own]
+            for own, clip in zip(heard, clips, strict=True)
+        ]
+    except (TypeError, AttributeError):
+        shape = "a list of Transcript(text, start, end) for each clip"
+        raise ValueError(f"transcribe must return {shape}") from None
+
+
+def _plain(heard: Transcript, length: float) -> Transcript:
+    start, end, confidence = float(heard.start), float(heard.end), heard.confidence
+    if not isinstance(heard.text, str | None):
+        raise TypeError
+    if not -_STRAY <= start <= end <= length + _STRAY:
+        raise ValueError(f"{start:g} to {end:g} are no seconds of a clip of {length:.1f}")
+    if confidence is not None and not 0 <= (confidence := float(confidence)) <= 1:
+        raise ValueError(f"a confidence is from 0 to 1, and not {confidence:g}")
+    return Transcript(heard.text, start, end, confidence)
 
 
 def name_of(recogniser: Recogniser) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate
 
-from radioseg_stream.recognition.protocol import InContext, Recogniser, Transcript, name_of
+from radioseg_stream.recognition.protocol import InContext, Recogniser, Transcript, checked, name_of
 from radioseg_stream.units import SAMPLE_RATE, Origin, Samples, Utterance
 
 FAILED = "recognition failed"
@@ -166,4 +166,8 @@ def _transcribe(
 ) -> Sequence[Sequence[Transcript]]:
     if isinstance(recogniser, InContext):
         return recogniser.transcribe_runs(runs)
-    return recogniser.transcribe([clip for run in runs for clip in run])
+    clips = [clip for run in runs for clip in run]
+    try:
+        return checked(recogniser.transcribe(clips), clips)
+    except SystemExit:
+        raise RuntimeError("the recogniser tried to exit") from None

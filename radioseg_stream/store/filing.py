@@ -3,6 +3,7 @@
 It may let through a piece that does not match, but never holds back one that does.
 """
 
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -99,11 +100,11 @@ def sifter(query: Query) -> Sifter:
     signs = {word.name: set[str]() for word in query.keywords}
     for word in query.keywords:
         signs[word.name].update(*(term.signs() for term in word.terms))
-    every = [sign for each in signs.values() for sign in each]
+    finders = {name: re.compile("|".join(map(re.escape, each))) for name, each in signs.items()}
 
     def may_hold(node: Clause | Keyword, said: str, wanted: bool) -> bool:
         if isinstance(node, Keyword):
-            return not wanted or any(sign in said for sign in signs[node.name])
+            return not wanted or bool(finders[node.name].search(said))
         parts = (may_hold(each, said, wanted != (node.operator == "NOT")) for each in node.parts)
         return any(parts) if (node.operator == "OR") == wanted else all(parts)
 
@@ -111,6 +112,7 @@ def sifter(query: Query) -> Sifter:
         said = zlib.decompress(packed).decode("utf-16")
         if not may_hold(query.root, said, True):
             return None
-        return [at for at, line in enumerate(said.split("\n")) if any(s in line for s in every)]
+        lines = enumerate(said.split("\n"))
+        return [at for at, line in lines if any(each.search(line) for each in finders.values())]
 
     return sift

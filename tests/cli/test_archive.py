@@ -49,7 +49,8 @@ def test_a_cluster_that_loses_a_worker_matches_a_local_run(recording, fast_engin
         data = recording.read_bytes()
         (tmp_path / "in" / f"{number}.wav").write_bytes(data[:999] + bytes([number]) + data[1000:])
     (tmp_path / "mine").symlink_to(model_folder(FAST))  # a relative path, unknown to the workers
-    arguments = ["replay", tmp_path / "in", "--recogniser", "mine", "--out"]
+    # Workers share no memory of audio, and these recordings sound alike.
+    arguments = ["replay", tmp_path / "in", "--recogniser", "mine", "--remember", "0", "--out"]
     radioseg(*arguments, tmp_path / "local", cwd=tmp_path)
     with (
         LocalCluster(

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from radioseg_stream.store.journal import Journal
+from radioseg_stream.stories.headline import headline_of
 from tests.store.test_whole_airtime import TALK
 from tests.support import (
     AFTERSHOCK,
@@ -98,4 +99,4 @@ def test_only_words_that_were_said_speak_for_a_topic(engine):
 def test_the_story_on_air_is_in_the_digest(engine, tmp_path):
     with closing(Journal(tmp_path / "j")) as journal:
         journal.append(engine.segmenter().feed_all(units_of(QUAKE)))
-    assert "1. " + QUAKE[0][:20] in digest(tmp_path / "j", "--query", "津波")
+    assert f"1. {headline_of(QUAKE[:1], QUAKE[1:])}" in digest(tmp_path / "j", "--query", "津波")

@@ -3,14 +3,16 @@
 import asyncio
 import json
 import os
+import sys
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from radioseg_stream import Engine, Settings, Transcript
+from radioseg_stream import Engine, Settings, Transcript, to_json
 from radioseg_stream.demo import voice
 from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.pipeline.stream import Stream
@@ -83,6 +85,24 @@ def test_one_changed_word_is_heard_afresh(spoken, old, new):
         recut(split(first), memory := Memory(3600))
         known = [each for each, is_known in recut(split(changed), memory) if is_known]
         assert not any(each.start < (at + 8000) / 16000 < each.end for each in known)
+
+
+@pytest.mark.parametrize(
+    ("frame", "old", "new"),
+    [
+        ("{}に違反していました", "規定", "指定"),
+        ("会場は{}市の体育館です", "岸", "串"),
+        ("{}を着て逃げました", "服", "菊"),
+    ],
+)
+def test_a_changed_whisper_of_a_mora_is_heard_afresh(spoken, frame, old, new):
+    assert share_known(*(np.pad(spoken(frame.format(word)), 16384) for word in (old, new))) == 0
+
+
+@pytest.mark.parametrize("delay", range(16000, 16512, 128))
+def test_a_faint_first_sound_counts_though_the_voice_detector_misses_it(spoken, delay):
+    first, second = (spoken(f"{name}さんが当選を決めました") for name in ("菊池", "福地"))
+    assert share_known(np.pad(first, 16000), np.pad(second, delay)) == 0
 
 
 @pytest.mark.parametrize("loudness", [1, 0.3])
@@ -178,3 +198,23 @@ def test_a_recogniser_of_ones_own_is_named_as_a_factory(recording):
     assert {each["recogniser"] for each in only("unit", events)} == {"Stopwatch"}
     assert "PYTHONPATH" in refusal("replay", recording, "--recogniser", "no.such:thing")
     assert "no transcribe" in refusal("replay", recording, "--recogniser", "time:time")
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"),
+    [
+        (lambda: [Transcript("地震です。", np.float32(0), np.float32(1), np.float32(0.5))], None),
+        (lambda: Transcript("地震です。", 0, 1), "a list of Transcript"),
+        (lambda: ["地震です。"], "a list of Transcript"),
+        (lambda: [Transcript("地震です。", 0, 4000)], "no seconds"),
+        (lambda: [Transcript("地震です。", 2, np.nan)], "no seconds"),
+        (lambda: [Transcript("地震です。", 0, 1, -0.3)], "from 0 to 1"),
+        (sys.exit, "tried to exit"),
+    ],
+)
+async def test_what_such_a_recogniser_returns_is_checked(speech, answer, fault):
+    own = SimpleNamespace(transcribe=lambda clips: [answer() for _ in clips])
+    events = await hear(engine := Engine(Settings(), own), speech[: 8 * 16000])
+    engine.close()
+    told = json.loads(to_json(events[0]))
+    assert fault in told["reason"] if fault else told["confidence"] == 0.5

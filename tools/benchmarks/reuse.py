@@ -30,6 +30,7 @@ CHANNELS = [
     ("aac", 48_000, 3, 7777, None),
     ("libopus", 24_000, -6, 20_001, None),
     ("libmp3lame", 32_000, 0, 333, (120, 6000)),
+    ("libmp3lame", 24_000, -20, 5000, None),
 ]
 EDITS = (0.08, 0.15, 0.3)  # seconds
 

@@ -12,14 +12,14 @@ import numpy as np
 
 from radioseg_stream.audio.voice import voice_of
 from radioseg_stream.recognition.reuse.memory import Memory, Take
-from radioseg_stream.recognition.reuse.prints import HOP, difference, print_of
+from radioseg_stream.recognition.reuse.prints import HOP, difference, is_quiet, print_of
 from radioseg_stream.units import SAMPLE_RATE, Mark, Samples, Tick, Utterance
 
 _SLACK = SAMPLE_RATE // 8  # by which the edges of speech may differ
 _SCRAP = SAMPLE_RATE // 2  # less speech than this is not left to be recognised by itself
 _WAIT = 1.0  # seconds of quiet, after which no more of a take is coming
 _STEPS = np.arange(-3 * HOP // 2, 3 * HOP // 2 + 1, HOP // 4)  # samples, by which it is aligned
-_ALIGNING = 48  # frames
+_ALIGNING, _EDGE = 48, 2  # frames: that align it; and at its edges, too few to hold a sound
 
 
 class Cut(NamedTuple):
@@ -55,9 +55,9 @@ class Recutter:
             yield self._new(held)
 
     def _search(self, said: Utterance) -> Iterator[Cut]:
-        whole = print_of(said.samples)
+        whole = print_of(said.plain)
         for take, near in self._memory.candidates(whole):
-            if (at := _aligned(said.samples, take, near)) is not None and _fits(said, take, at):
+            if (at := _aligned(said.plain, take, near)) is not None and _fits(said, take, at):
                 if at > _span(said)[0] + _SLACK:
                     yield self._new(replace(_part(said, 0, at), final=False))
                     said, at = _part(said, at, len(said.samples)), 0
@@ -84,7 +84,7 @@ class Recutter:
         if not len(said.samples):
             return Cut(said, None)
         voice = voice_of(said.samples)
-        take = Take(print_of(said.samples), *_span(said), len(said.samples), said.final, voice)
+        take = Take(print_of(said.plain), *_span(said), len(said.samples), said.final, voice)
         self._memory.add(take)
         return Cut(replace(said, voice=voice), take)
 
@@ -109,7 +109,8 @@ def _part(said: Utterance, first: int, stop: int) -> Utterance:
         min(said.end, zero + stop / SAMPLE_RATE),
     )
     lead = start - zero - first / SAMPLE_RATE
-    return replace(said, start=start, end=end, samples=said.samples[first:stop], lead=lead)
+    samples, plain = said.samples[first:stop], said.plain[first:stop]
+    return replace(said, start=start, end=end, samples=samples, plain=plain, lead=lead)
 
 
 def _joined(first: Utterance, second: Utterance) -> Utterance | None:
@@ -117,7 +118,8 @@ def _joined(first: Utterance, second: Utterance) -> Utterance | None:
     if at > len(first.samples) + _WAIT * SAMPLE_RATE:
         return None
     samples = np.concatenate([_stretch(first.samples, 0, at), second.samples])
-    return replace(first, end=second.end, samples=samples, final=second.final)
+    plain = np.concatenate([_stretch(first.plain, 0, at), second.plain])
+    return replace(first, end=second.end, samples=samples, plain=plain, final=second.final)
 
 
 def _aligned(samples: Samples, take: Take, near: int) -> int | None:
@@ -135,13 +137,22 @@ def _aligned(samples: Samples, take: Take, near: int) -> int | None:
 
 
 def _fits(said: Utterance, take: Take, at: int) -> bool:
-    """Whether all the speech of either is in the other too, as far as they overlap."""
+    """Whether they are alike wherever they overlap, margins too, and leave no scrap outside."""
     start, end = (edge - at for edge in _span(said))
     before, after = -start, end - take.size  # samples of speech that lie outside the take
     if at + take.start < -_SLACK or any(_SLACK < scrap < _SCRAP for scrap in (before, after)):
         return False
-    first = -(-max(0, -at, min(start, take.start)) // HOP)
-    stop = min(take.size, len(said.samples) - at, max(end, take.end)) // HOP
+    first, stop = -(min(0, at) // HOP), min(take.size, len(said.samples) - at) // HOP
     old = take.print[first : stop - 1]
-    new = print_of(said.samples[at + first * HOP : at + stop * HOP])
-    return len(old) >= _ALIGNING // 4 and difference(old, new) < 1
+    new = print_of(said.plain[at + first * HOP : at + stop * HOP])
+    if len(old) < _ALIGNING // 4 or difference(old, new) >= 1:
+        return False
+    # A faint first or last sound may lie in a margin that only one of them has.
+    whole, is_complete = print_of(said.plain), at + take.end <= len(said.samples) + _SLACK
+    margins = (
+        (take.print, slice(max(0, first - _EDGE)), True),
+        (take.print, slice(stop + _EDGE, None), is_complete),
+        (whole, slice(max(0, at // HOP - _EDGE)), before <= _SLACK),
+        (whole, slice(at // HOP + stop + _EDGE, None), after <= _SLACK),
+    )
+    return all(is_quiet(own, part) for own, part, is_dropped in margins if is_dropped)
