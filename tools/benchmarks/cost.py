@@ -3,6 +3,7 @@
     python -m tools.benchmarks.cost replay RECORDING...   a replay ÷ faster-whisper, batched, greedy
     python -m tools.benchmarks.cost live RECORDING...     unit by unit ÷ faster-whisper's defaults
     python -m tools.benchmarks.cost cores RECORDING...    wall time on two cores ÷ on one
+    python -m tools.benchmarks.cost again RECORDING...    a second airing, as AAC ÷ the first
     python -m tools.benchmarks.cost kana FOLDER           errors beside the full 30 s window
     python -m tools.benchmarks.cost pieces RECORDING...   what live pieces cost in accuracy
 
@@ -13,8 +14,11 @@ clips and a transcripts.tsv of file name and text. For `pieces`, each recording 
 import argparse
 import asyncio
 import sys
+import tempfile
+import time
 from pathlib import Path
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from radioseg_stream import Engine, Settings, UnitEvent, replay
@@ -26,10 +30,12 @@ from radioseg_stream.japanese.reading import reading_of
 from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.pipeline.stream import Stream
 from radioseg_stream.plumbing.background import in_thread
+from radioseg_stream.plumbing.process import keep_freed_memory
 from radioseg_stream.recognition.whisper import cache
 from radioseg_stream.recognition.whisper.ctranslate_convert import convert
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import SAMPLE_RATE
+from tools.benchmarks import reuse
 from tools.running import RADIOSEG, measure, report
 
 
@@ -101,6 +107,27 @@ def compare(kind, paths, name):
         report(kind, ratio=ours.cpu / peer.cpu, **figures, peer_cpu_per_second=peer.cpu / seconds)
 
 
+def again(paths, name):
+    async def play(path):
+        began = time.process_time()
+        events = [event async for event in replay(path, engine)]
+        stories = [event.same_audio for event in events if event.type == "story"]
+        return time.process_time() - began, len(stories), sum(map(bool, stories))
+
+    async def both(copies):
+        engine.recogniser()
+        return [np.sum([await play(path) for path in each], axis=0) for each in (paths, copies)]
+
+    keep_freed_memory()
+    engine = Engine(Settings(recogniser=name, threads=1))
+    with tempfile.TemporaryDirectory() as folder:
+        copies = [Path(folder, f"{number}.mka") for number in range(len(paths))]
+        for path, copy in zip(paths, copies, strict=True):
+            reuse.send(reuse.samples(path), copy, *reuse.CHANNELS[1])
+        first, second = asyncio.run(both(copies))
+    report("again", ratio=second[0] / first[0], stories=second[1], with_same_audio=second[2])
+
+
 def kana(folder, name):
     rows = [line.split("\t") for line in (folder / "transcripts.tsv").read_text().splitlines()]
     engine, peer = Engine(Settings(recogniser=name)), faster_whisper(name)
@@ -148,7 +175,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("kind", choices=["replay", "live", "cores", "kana", "pieces", *parts])
+    parser.add_argument(
+        "kind", choices=["replay", "live", "cores", "again", "kana", "pieces", *parts]
+    )
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--recogniser", default=cache.BEST)
     arguments = parser.parse_args()
@@ -156,6 +185,8 @@ if __name__ == "__main__":
         parts[arguments.kind](arguments.paths, arguments.recogniser)
     elif arguments.kind == "pieces":
         pieces(arguments.paths, arguments.recogniser)
+    elif arguments.kind == "again":
+        again(arguments.paths, arguments.recogniser)
     elif arguments.kind == "kana":
         kana(arguments.paths[0], arguments.recogniser)
     else:

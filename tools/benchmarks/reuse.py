@@ -6,6 +6,7 @@ python -m tools.benchmarks.reuse edited AUDIO...   with a moment of each utteran
 """
 
 import argparse
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -21,7 +22,7 @@ from radioseg_stream.pipeline.pace import Live
 from radioseg_stream.recognition.reuse.memory import Memory
 from radioseg_stream.recognition.reuse.recut import Cut, Recutter
 from radioseg_stream.settings import InputOptions
-from radioseg_stream.units import SAMPLE_RATE, Utterance
+from radioseg_stream.units import SAMPLE_RATE, Tick, Utterance
 from tools.running import report
 
 # A codec and its bit rate; decibels; samples of delay; and the Hz between which it is filtered.
@@ -39,15 +40,19 @@ def samples(path):
     return np.concatenate(list(samples_of(path, InputOptions(), SAMPLE_RATE)))
 
 
-def through(audio, codec, bit_rate, gain, delay, band):
+def send(audio, path, codec, bit_rate, gain, delay, band):
     audio = np.pad(audio, (delay, 0)) * 10 ** (gain / 20) * 0.6 / np.abs(audio).max()
     audio = sosfilt(butter(2, band, "band", fs=SAMPLE_RATE, output="sos"), audio) if band else audio
+    with av.open(path, "w", "matroska") as file:
+        stream = file.add_stream(codec, 24_000, layout="mono", bit_rate=bit_rate)
+        frame = av.AudioFrame.from_ndarray(audio[None].astype("f4"), "fltp", "mono")
+        frame.sample_rate = SAMPLE_RATE
+        file.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+def through(audio, *channel):
     with tempfile.TemporaryDirectory() as folder:
-        with av.open(path := Path(folder, "a.mka"), "w", "matroska") as file:
-            stream = file.add_stream(codec, 24_000, layout="mono", bit_rate=bit_rate)
-            frame = av.AudioFrame.from_ndarray(audio[None].astype("f4"), "fltp", "mono")
-            frame.sample_rate = SAMPLE_RATE
-            file.mux([*stream.encode(frame), *stream.encode(None)])
+        send(audio, path := Path(folder, "a.mka"), *channel)
         return samples(path)
 
 
@@ -59,7 +64,7 @@ def split(audio):
 def recut(cuts, memory):
     """Each utterance, and whether it was known."""
     recutter, found = Recutter(memory), []
-    for each in (each for cut in (*cuts, None) for each in recutter.feed(cut)):
+    for each in (each for cut in (*cuts, Tick(math.inf)) for each in recutter.feed(cut)):
         if isinstance(each, Cut) and each.take:
             found.append((each.utterance, bool(each.take.request)))
             each.take.request = True

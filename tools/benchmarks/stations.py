@@ -1,10 +1,12 @@
 """Live stations at the pace of the broadcast, through the real daemon, on two cores.
 
-    python -m tools.benchmarks.stations MP3... [--stations 8] [--minutes 15] [--recogniser NAME]
+    python -m tools.benchmarks.stations MP3... [--stations 8] [--minutes 15] [--distinct 4]
 
-Each station plays the recordings in a loop from a place of its own, over HTTP on loopback. A unit's
-delay runs from when its last sound was sent until the event came, so it includes the 0.5 s that it
-takes to know a pause. Memory is the proportional set size of the daemon and its capture processes.
+Each station plays the recordings in a loop from a place of its own, over HTTP on loopback, and no
+words are reused. With --distinct they are, and the stations past so many are late affiliates.
+
+A unit's delay runs from when its last sound was sent until the event came, so it includes the 0.5 s
+that it takes to know a pause. Memory is the proportional set size of all the daemon's processes.
 """
 
 import argparse
@@ -25,6 +27,8 @@ import psutil
 
 from tools.running import RADIOSEG, free_endpoint, pinned_to, report
 
+LATE = 4.3  # seconds
+
 
 def frames_of(paths):
     frames = []
@@ -35,14 +39,16 @@ def frames_of(paths):
     return frames
 
 
-def broadcaster(frames, stations, began):
+def broadcaster(frames, distinct, began):
     class Station(BaseHTTPRequestHandler):
         def do_GET(self):
             name = self.path[1:]
             self.send_response(200)
             self.send_header("Content-Type", "audio/mpeg")
             self.end_headers()
-            programme = islice(cycle(frames), int(name) * len(frames) // stations, None)
+            late, own = divmod(int(name), distinct)
+            first = own * len(frames) // distinct + round((3 - late) * LATE / frames[0][1])
+            programme = islice(cycle(frames), first % len(frames), None)
             began[name], sent = time.monotonic(), 0.0
             with suppress(OSError):
                 while chunk := list(islice(programme, 4)):
@@ -58,13 +64,14 @@ def broadcaster(frames, stations, began):
     return server.server_port
 
 
-def main(paths, stations, minutes, recogniser):
+def main(paths, stations, minutes, recogniser, distinct):
     began, delays, gaps, heard_by = {}, [], [], Counter()
-    port = broadcaster(frames_of(paths), stations, began)
+    port = broadcaster(frames_of(paths), distinct or stations, began)
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "stations.toml")
         config.write_text(
             f'journal = "j"\npublish = "{free_endpoint()}"\n'
+            + ("" if distinct else "remember = 0\n")
             + (f'recogniser = "{recogniser}"\n' if recogniser else "")
             + "".join(
                 f'stations.{n}.source = "http://127.0.0.1:{port}/{n}"\n' for n in range(stations)
@@ -116,5 +123,6 @@ if __name__ == "__main__":
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--stations", type=int, default=8)
     parser.add_argument("--minutes", type=float, default=15)
+    parser.add_argument("--distinct", type=int)
     parser.add_argument("--recogniser")
     main(**vars(parser.parse_args()))

@@ -78,7 +78,7 @@ def difference(one: Print, other: Print) -> float:
 def is_quiet(whole: Print, part: slice) -> bool:
     """Whether nothing stands out there from the hiss or the music behind it all."""
     levels = whole.max(axis=1).astype(int)
-    behind = max(levels.max() - _CLEAR, np.percentile(levels, 10) + _STANDS_OUT)
+    behind = max(levels.max() - _DEPTH, np.percentile(levels, 10) + _STANDS_OUT)
     return bool(levels[part].max(initial=0) <= behind)
 
 
