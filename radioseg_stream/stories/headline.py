@@ -223,7 +223,8 @@ def _labels(compounds: list[Compound], sentences: Sequence[str]) -> list[str]:
             if all(len(p.spelling) > 1 and p.group.endswith("名詞") for p in (left, right)):
                 found += stands_alone(parts[:at]) * (left.use == "地名")
                 found += stands_alone(parts[at:]) * (left.use != "人名")
-    return list(dict.fromkeys(found))
+    # What the lead lacks and the rest says only once is a detail.
+    return [each for each in dict.fromkeys(found) if each in sentences[0] or whole.count(each) > 1]
 
 
 def _labelled(clause: _Clause, labels: dict[str, set[str]], worths: dict[str, float]) -> _Choice:

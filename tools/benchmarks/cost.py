@@ -51,7 +51,9 @@ def full_model(name):
 def faster_whisper(name):
     from faster_whisper import WhisperModel
 
-    return WhisperModel(full_model(name), "cpu", compute_type="int8", cpu_threads=1)
+    model = WhisperModel(full_model(name), "cpu", compute_type="int8", cpu_threads=1)
+    model.feature_extractor = type(model.feature_extractor)(feature_size=model.model.n_mels)
+    return model
 
 
 def peer_batched(paths, name):
