@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from radioseg_stream.plumbing.cpus import usable_cpus
 from radioseg_stream.topics.sense import verdict
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ WIDTH = 128  # of a gist's vector
 START, PADDING, UNKNOWN = 0, 1, 3  # tokens
 MOST_EARLIER, MOST_OWN = 40, 64  # tokens; they bound what a unit costs
 
+_READERS = 2  # threads, which keep up with all the rest of the work
 _LONGEST = 400  # characters, which are always more than that many tokens
 
 
@@ -56,8 +58,8 @@ class Encoder:
 
     @contextmanager
     def reading_ahead(self, texts: Iterable[tuple[str, str]]) -> Iterator[None]:
-        """On another core, what `read` is likely to be given meanwhile."""
-        with ThreadPoolExecutor(1, "encoder") as thread:
+        """On other cores, what `read` is likely to be given meanwhile."""
+        with ThreadPoolExecutor(min(usable_cpus(), _READERS), "encoder") as thread:
             ahead = {each: thread.submit(self._read, *each) for each in dict.fromkeys(texts)}
             self._ahead.update(ahead)
             try:
