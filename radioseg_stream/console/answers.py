@@ -23,7 +23,7 @@ from radioseg_stream.outputs.lines import Line, line_of, reasons_for
 from radioseg_stream.outputs.transcripts import as_text
 from radioseg_stream.plumbing.times import parse_time
 from radioseg_stream.settings import Flag, Validated
-from radioseg_stream.store.archive import FEW, Archive, Listing
+from radioseg_stream.store.archive import Archive, Listing
 from radioseg_stream.store.catalogue import Held
 from radioseg_stream.store.clips import Range, save_range
 from radioseg_stream.store.mentions import Hit
@@ -121,13 +121,9 @@ class Page(Generic[T]):
 
 @dataclass(frozen=True)
 class Found(Page[T]):
-    """`audio` has, by id, the time of its input at which each piece's audio begins, if any.
-
-    If little was found, `near` has words that were heard and sound nearly the same.
-    """
+    """`audio` has, by id, the time of its input at which each piece's audio begins, if any."""
 
     audio: dict[str, float]
-    near: list[str]
 
 
 @dataclass(frozen=True)
@@ -177,15 +173,17 @@ class Answers:
     def search(self, asked: Sought) -> Found[Hit]:
         """The sentences that hold a query's words."""
         page = _page(self._archive.search(asked.q, after=asked.after, **asked.filters()), asked)
-        is_little = len(page.items) < FEW and not (asked.after or page.next)
-        near = self._archive.near(asked.q, **asked.filters()) if is_little else []
-        return Found(**vars(page), audio=self._starts([h.piece for h in page.items]), near=near)
+        return Found(**vars(page), audio=self._starts([hit.piece for hit in page.items]))
+
+    def near(self, asked: Alike) -> Page[str]:
+        """Words that were heard and sound nearly like one of a query's."""
+        return Page(self._archive.near(asked.q, **asked.filters())[: asked.limit], None, [])
 
     def similar(self, asked: Alike) -> Found[PieceEvent]:
         """The stories and segments that are nearest in subject, the nearest first."""
         items = self._archive.similar(asked.q, limit=asked.limit, **asked.filters())
         notes = self._archive.notes(self._archive.scope(**asked.filters()))
-        return Found(items, None, notes, self._starts(items), [])
+        return Found(items, None, notes, self._starts(items))
 
     def count(self, asked: Tallied) -> Count:
         """Of a query's sentences and their pieces; or without one, of pieces. Up to `limit`."""
@@ -200,7 +198,7 @@ class Answers:
         """Stories and segments."""
         found = self._archive.pieces(text=asked.text, after=asked.after, **asked.filters())
         page = _page(found, asked)
-        return Found(**vars(page), audio=self._starts(page.items) if asked.audio else {}, near=[])
+        return Found(**vars(page), audio=self._starts(page.items) if asked.audio else {})
 
     def alerts(self, asked: Paged) -> Page[AlertEvent]:
         """Past alerts."""

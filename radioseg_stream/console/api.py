@@ -25,6 +25,7 @@ _ADDRESSES: dict[str, Callable[[Answers, Any], object]] = {
     "/about": Answers.about,
     "/search": Answers.search,
     "/count": Answers.count,
+    "/near": Answers.near,
     "/similar": Answers.similar,
     "/pieces": Answers.pieces,
     "/pieces/{id}": Answers.piece,

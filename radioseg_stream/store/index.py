@@ -218,16 +218,18 @@ class Index:
             where, values = f"{where} AND (at, input, start, id) < (?,?,?,?)", [*values, *before]
         with self._db:
             self._db.execute("BEGIN")
+            order = "INDEXED BY " + ("by_time" if scope.thread is None else "by_thread")
             if query is not None:
-                names = self._word_tables()
+                if not (names := self._word_tables()):
+                    return []
                 each = " UNION ALL ".join(f"SELECT rowid FROM {t} WHERE {t} MATCH ?" for t in names)
-                where, values = (
-                    f"+row IN ({each}) AND {where}",
-                    [filing.match_of(query)] * len(names) + values,
-                )
-            order = "by_time" if scope.thread is None else "by_thread"
+                words = [filing.match_of(query)] * len(names)
+                # A rare word's pieces are sorted. A common one's come sooner by going back in time.
+                is_common = self._db.execute(f"{each} LIMIT 1 OFFSET {_PAGE}", words).fetchone()
+                order, row = (order, "+row") if is_common else ("NOT INDEXED", "row")
+                where, values = f"{row} IN ({each}) AND {where}", words + values
             sift = filing.sifter(query) if query else None
-            select = f"SELECT row FROM entries INDEXED BY {order} WHERE {where} {_LATEST_FIRST}"
+            select = f"SELECT row FROM entries {order} WHERE {where} {_LATEST_FIRST}"
             for (row,) in self._db.execute(select, values):
                 likely = self._sifted(row, sift) if sift else None
                 if sift and likely is None:

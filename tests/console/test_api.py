@@ -31,7 +31,7 @@ def test_every_answer_fits_the_description(daemon):
         if "application/json" in content:
             answer = json.loads(body)
             jsonschema.validate(answer, described | content["application/json"]["schema"])
-            assert answer.get("items") != []
+            assert answer.get("items") != [] or path == "/near"
 
 
 def test_pages_give_what_python_does(console, results):

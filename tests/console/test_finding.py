@@ -110,3 +110,12 @@ def test_the_threads_that_a_digest_leaves_out_can_be_had(visit, console, engine,
     page = visit(f"{console(tmp_path / 'j')}#/digest")
     page.get_by_role("button", name="5 more threads").click()
     expect(page.locator("article")).to_have_count(35)
+
+
+def test_a_search_that_finds_nothing_offers_what_sounds_near(visit, console, engine, tmp_path):
+    heard = [replace(unit, recogniser="any") for unit in units_of(BANK)]
+    with closing(Journal(tmp_path / "j")) as journal:
+        journal.append(segment(engine, heard))
+    page = visit(f"{console(tmp_path / 'j')}#/search?q=とうきょうしちょう")
+    page.locator(".near a").click()
+    expect(page.locator("mark")).to_contain_text(["東京"])

@@ -56,7 +56,6 @@ def test_the_daemons_list_applies_without_being_named(journal, daemon, tmp_path)
 
 def test_what_sounds_nearly_the_same_is_offered_as_such(journal, console):
     assert "nearly its sound: 紅葉成果" in radioseg("search", "紅葉製茶", journal).stderr
-    page = json.loads(
-        get(f"{console(journal)}api/v1/search?q=%E7%B4%85%E8%91%89%E8%A3%BD%E8%8C%B6")[1]
-    )
-    assert (page["items"], page["near"]) == ([], ["紅葉成果"])
+    api, asked = f"{console(journal)}api/v1", "?q=%E7%B4%85%E8%91%89%E8%A3%BD%E8%8C%B6"
+    assert json.loads(get(f"{api}/search{asked}")[1])["items"] == []
+    assert json.loads(get(f"{api}/near{asked}")[1])["items"] == ["紅葉成果"]

@@ -1,5 +1,5 @@
 // Search: by words, by subject, or by the filters alone.
-const COUNTED = 500; // sentences, past which they are not
+const COUNTED = 500, FEW = 3; // sentences: past which they are not counted, and under which near words are offered
 
 function partsOf({ sentence, marks, match }) {
   const letters = [...sentence], parts = [];
@@ -20,7 +20,10 @@ async function found(values) {
   const q = values.q?.trim(), only = narrowed(values), view = !q ? "pieces" : values.subject ? "similar" : "search";
   const asked = { ...only, ...{ pieces: { text: "false", audio: "true" }, similar: { q, limit: 20 }, search: { q } }[view] };
   const page = { ...await ask(view, asked), view, asked };
-  if (page.next) { // the first page does not wait for it
+  // The first page waits for neither of these.
+  if (view === "search" && page.items.length < FEW) {
+    ask("near", asked).then(({ items }) => [(page.near = items), redraw()], () => {});
+  } else if (page.next) {
     ask("count", { ...only, q, limit: q ? COUNTED : 10000 }).then((total) => [(page.total = total), redraw()], () => {});
   }
   return page;
@@ -36,7 +39,7 @@ function results(page, values) {
   const stories = storiesOf(page);
   for (const story of stories) storyCard(story, linksOf(story, { q: page.view === "search" && values.q })).append(...transcript(story));
   return [notesOf(page),
-    page.near.length > 0 && make("div.row.near", {}, say("Nearly the same sound:"),
+    page.near?.length > 0 && make("div.row.near", {}, say("Nearly the same sound:"),
       page.near.map((word) => make("a", { href: address(["search"], { ...values, q: `"${word}"` }), lang: "ja" }, word))),
     stories.length ? [tally(page, stories), stories.map((story) => story.card)] : nothing(), nextPage(page, page.view, page.asked)];
 }
