@@ -25,6 +25,7 @@ model: .venv/.product
 	$(BIN)/python -m tools.training.fit_headlines $(CORPORA) && \
 	$(BIN)/python -m tools.training.train_sense $(CORPORA) && \
 	$(BIN)/python -m tools.training.train_encoder $(CORPORA) && \
+	$(BIN)/python -m tools.training.fit_respelling $(CORPORA) && \
 	$(BIN)/python -m tools.training.fit_decoder $(CORPORA) $(EVAL) --write
 
 schema: .venv/.product

@@ -1,7 +1,9 @@
 """What flows between the stages. All times are seconds of input."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ Samples = NDArray[np.float32]
 
 SAMPLE_RATE = 16_000
 DEAD_AIR_LEVEL = 10 ** (-65 / 20)  # RMS
+FAINTEST_DOUBT = -9.0  # log odds
 UNCLEAR = "speech that could not be made out"  # a reason for a Loss
 
 
@@ -47,6 +50,15 @@ class Origin:
     airing: Airing | None = None  # once a piece that holds it has closed
 
 
+class Doubt(NamedTuple):
+    """A recogniser's second choices for one token. They are UTF-8, and may split a character."""
+
+    before: bytes  # enough to tell where it stands
+    token: bytes
+    others: tuple[bytes, ...]
+    odds: Sequence[float]  # of each: the logarithm of its chance, over the token's
+
+
 @dataclass(frozen=True, slots=True)
 class Unit:
     """What was said between two pauses, as phonemes (our symbols), text or both."""
@@ -59,6 +71,7 @@ class Unit:
     confidence: float | None = None
     voice: Voice | None = None
     origins: tuple[Origin, ...] = field(default=(), compare=False, repr=False)  # if it was audio
+    doubts: tuple[Doubt, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,8 @@ class Morpheme(NamedTuple):
     group: str  # within that
     use: str  # within that again: 人名, 地名, 副詞可能 and so on
     form: str  # 連用, 連体 and so on, if it is conjugated
+    conjugation: str  # 五段-カ行 and so on
+    lemma: str
     is_known: bool
 
 
@@ -87,9 +89,13 @@ def places_read(start: str) -> list[tuple[str, str]]:
 
 def morphemes(text: str) -> list[Morpheme]:
     with _lock:
-        found = [(m.surface(), m.part_of_speech(), m.is_oov()) for m in _tokenizer().tokenize(text)]
+        found = [
+            (m.surface(), m.part_of_speech(), m.dictionary_form(), m.is_oov())
+            for m in _tokenizer().tokenize(text)
+        ]
     return [
-        Morpheme(word, tags[0], tags[1], tags[2], tags[5][:2], not oov) for word, tags, oov in found
+        Morpheme(word, tags[0], tags[1], tags[2], tags[5][:2], tags[4], lemma, not oov)
+        for word, tags, lemma, oov in found
     ]
 
 

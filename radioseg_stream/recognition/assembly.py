@@ -36,7 +36,7 @@ class UnitAssembler:
             elif is_last and not request.final and not ends_politely(text):
                 text = text.removesuffix("。")  # Whisper ends any piece as if it were a sentence
             how = (request.recogniser, each.confidence, request.voice, (request.origins[number],))
-            self._parts.append(Unit(start, end, (), text, *how))
+            self._parts.append(Unit(start, end, (), text, *how, each.doubts))
             is_long = end - self._parts[0].start >= _CLAUSE and (
                 request.end - end >= _REST or not request.final
             )
@@ -62,4 +62,6 @@ class UnitAssembler:
             round(sum(c * n for c, n in rated) / sum(n for _, n in rated), 3) if rated else None
         )
         whole = replace(parts[-1], start=parts[0].start, text=text or None, confidence=confidence)
-        return [replace(whole, origins=tuple(each for part in parts for each in part.origins))]
+        origins = tuple(each for part in parts for each in part.origins)
+        doubts = tuple(each for part in parts for each in part.doubts)
+        return [replace(whole, origins=origins, doubts=doubts)]

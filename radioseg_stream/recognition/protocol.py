@@ -1,10 +1,10 @@
 """What a recogniser is: audio in, transcripts out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
-from radioseg_stream.units import SAMPLE_RATE, Samples
+from radioseg_stream.units import SAMPLE_RATE, Doubt, Samples
 
 _STRAY = 30.0  # seconds by which a time may lie outside its clip, as in a padded window
 
@@ -17,6 +17,7 @@ class Transcript:
     start: float
     end: float
     confidence: float | None = None  # from 0 to 1
+    doubts: tuple[Doubt, ...] = field(default=(), compare=False, repr=False)
 
 
 class Recogniser(Protocol):
@@ -62,7 +63,7 @@ def _plain(heard: Transcript, length: float) -> Transcript:
         raise ValueError(f"{start:g} to {end:g} are no seconds of a clip of {length:.1f}")
     if confidence is not None and not 0 <= (confidence := float(confidence)) <= 1:
         raise ValueError(f"a confidence is from 0 to 1, and not {confidence:g}")
-    return Transcript(heard.text, start, end, confidence)
+    return Transcript(heard.text, start, end, confidence, getattr(heard, "doubts", ()))
 
 
 def name_of(recogniser: Recogniser) -> str:

@@ -8,20 +8,21 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from radioseg_stream.japanese.dictionary import Morpheme, morphemes, readings_of
+from radioseg_stream.japanese.dictionary import Morpheme
 from radioseg_stream.japanese.syntax import Link, Phrase, parse
+from radioseg_stream.stories.endings import shortened
 from radioseg_stream.stories.terms import Compound, chances, compounds_of
 
-LENGTH = 49  # characters at most
+LENGTH = 54  # characters at most
 
 _LEAST, _LONGEST = 12, 300  # characters of a lead
 _SENTENCES = 12  # that are read
-_LABELS, _SHORTEST_CLAUSE = 4, 10  # at most; and characters
-_PRICE = 0.022  # of a character, in words that an editor would keep
+_LABELS, _SHORTEST_CLAUSE = 5, 7  # at most; and characters
+_PRICE = 0.031  # of a character, in words that an editor would keep
 _SPACE = 2.0  # characters that one more label is taken to cost the reader
-_DOUBT = 0.5  # what is left of the worth of a name that no dictionary has, and that is said once
+_DOUBTED = -1.5  # the worth of a word that may be misspelled
 # What it costs to cut a phrase off from the one that it modifies.
-_NEEDED, _NARROWS, _MISSED = 2.0, 0.6, 0.1
+_NEEDED, _NARROWS, _MISSED = 6.0, 0.6, 0.1
 _WHEN = (
     r"(?:日本時間の?|現地時間の?)?(?:きょう|今日|本日|きのう|昨日|けさ|今朝|昨夜|今夜|先ほど|このほど|先月|今月|"
     r"[\d一二三四五六七八九十]+[月日時分]|午[前後]|正午|未明|早く|朝|夜|夕方|半|ごろ|頃|すぎ|過ぎ|前|の)+"
@@ -31,22 +32,6 @@ _FILLER = re.compile(
     r"|^(?:(?:トピック|ニュース|その)\d|[\d一二三四五六七八九][つ本件]目は?)、"
     r"|^(?:また|さらに|そして|次に|続いて)(?=[^ぁ-ゖ])"
 )
-_SHORTER = [
-    (re.compile(pattern + "$"), ending)
-    for pattern, ending in (
-        (
-            "(?:ということです|とのことです|ことが(?:、?[^、]{1,16}で)?、?(?:新たに)?(?:分か|わか|明らかにな)りました)",
-            "",
-        ),
-        ("(?<=[一-鿿]{2})することに(?:しています|なりました|なっています|しました)", "へ"),
-        ("(?<=[るうくすつむぶぐ])ことにしています", "予定"),
-        ("(考え|認識|方針|意向|見通し|見方)(?:を(?:示|明らかに)しました|です)", r"\1"),
-        ("(?<=[一-鿿]{2})(?:しました|いたしました|した)", ""),  # 発表しました → 発表
-        ("(?<=[てで]い)ます", "る"),
-        ("(?:(?<=[れけめえべげしせ])|(?<=[てで]い))ました", "た"),
-        ("(?<=[なあまが])りました", "った"),
-    )
-]
 _HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
 _STATES = re.compile(
     "(?:(?<=[一-鿿]{2})し|(?<=[まで][すた])が|(?<=ました)が)、$"
@@ -72,7 +57,7 @@ _SUPPOSED = re.compile("想定|仮定")
 _REFERS = re.compile("[こそ][のれこ]|同")
 _COMPLETES = re.compile("(?:[をにとへ]|よう|く|から|まで|より|ほど|て)$")
 _STATUS = re.compile("容疑者|被告|^[元前]")  # a name is not shown without it
-_PERSON = re.compile("(?:[者員官長相臣氏男女人性手領告事]|さん)ら?$")
+_PERSON = re.compile("(?:[者員官長相臣氏男女人性手領告事問]|さん|幹部|トップ)ら?$")
 _NEAR, _BARE = 12, 2  # characters: after a deed, and of a name that says too little
 
 
@@ -88,8 +73,10 @@ class _Choice(NamedTuple):
     text: str
 
 
-def headline_of(lead: Sequence[str], story: Sequence[str] = (), is_heard: bool = False) -> str:
-    """`lead` are the sentences that may give the clause, and `story` those after them."""
+def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None = None) -> str:
+    """`lead` are the sentences that may give the clause, and `story` those after them. If they were
+    recognised, `sure` is as much of them as the recogniser was sure of.
+    """
     trimmed = [_trimmed(sentence) for sentence in lead]
     text = next((t for t in trimmed if len(t) >= _LEAST), max(trimmed, key=len, default=""))
     if _LEAST <= len(text) <= LENGTH and _HEADING.search(text):
@@ -97,11 +84,9 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), is_heard: bool =
     text = text[-_LONGEST:]
     compounds = list(compounds_of([text, *(each[:_LONGEST] for each in story[:_SENTENCES])]))
     worths = chances(compounds)
-    for part in (part for each in compounds for part in each.parts if not part.is_known):
-        if part.spelling in worths and sum(part.spelling in each for each in story) == 0:
-            worths[part.spelling] *= _DOUBT
+    if sure is not None:
+        worths = {word: worth if word in sure else _DOUBTED for word, worth in worths.items()}
     labels = _labels(compounds, [text, *story])
-    labels = [each for each in labels if not (is_heard and _may_be_misheard(each, [text, *story]))]
     clauses = [clause for statement in _statements(text) for clause in _clauses(statement)]
     inside = {label: {word for word in worths if word in label} for label in labels}
     choices = [_labelled(clause, inside, worths) for clause in clauses]
@@ -112,24 +97,24 @@ def _beginning(lead: str) -> str:
     return lead if len(lead) <= LENGTH else f"{lead[: LENGTH - 1]}…"
 
 
-def _may_be_misheard(label: str, sentences: Sequence[str]) -> bool:
-    """Said once, no word, and made with a name or a stray kanji, as a recogniser's slips are."""
-    if sum(each.count(label) for each in sentences) > 1 or readings_of(label):
-        return False
-    parts = [part for part in morphemes(label) if part.part != "助詞"]
-    return any(part.group == "固有名詞" or len(part.spelling) == 1 for part in parts)
-
-
 def _statements(lead: str) -> Iterator[str]:
     """It, and each of its beginnings that holds whatever follows."""
-    yield _shortened(lead)
+    yield shortened(lead)
     done, phrases = "", parse(lead) if lead else []
     for phrase in phrases:
         done += phrase.text
         is_main = phrase in phrases[-1].modifiers and not _MODIFIES.search(lead, len(done))
         is_sure = done.endswith("が、") or (is_main and not _HEDGE.search(lead, len(done)))
-        if phrase.link is Link.CLAUSE and _STATES.search(done) and is_sure:
-            yield _shortened(done[:-2])
+        if phrase.link is not Link.CLAUSE or not is_sure:
+            continue
+        if _STATES.search(done):
+            yield shortened(done[:-2])
+        elif phrase.has_comma and lead.endswith("ました") and _is_a_stem(phrase.words[-2:][0]):
+            yield shortened(f"{done[:-1]}ました")  # it has the tense of the whole
+
+
+def _is_a_stem(word: Morpheme) -> bool:
+    return word.form == "連用" and (word.part == "動詞" or word.lemma in ("れる", "られる"))
 
 
 def _clauses(statement: str) -> Iterator[_Clause]:
@@ -166,7 +151,7 @@ def _matter(phrase: Phrase) -> str:
 def _named(subject: Phrase) -> str:
     """With what it cannot do without: 車の男, and not 男, if that is short."""
     name, nearest = subject.text.rstrip("、")[:-1], subject.modifiers[:1]
-    is_bare = len(name) <= _BARE or _FORMAL.fullmatch(name)
+    is_bare = len(name) <= _BARE or _FORMAL.fullmatch(name) or name.endswith("ら")
     return "".join([each.text for each in nearest if is_bare and each.particle == "の"]) + name
 
 
@@ -181,7 +166,8 @@ def _loss(modifier: Phrase, head: Phrase, is_next: bool) -> float:
         is_bound = _FORMAL.fullmatch(head.words[0].spelling) or _FORMAL.fullmatch(
             modifier.text[:-1]
         )
-        return _MISSED if not is_next else _NEEDED if is_bound else _NARROWS
+        is_whose = modifier.particle == "の" and _PERSON.search(head.text.rstrip("、はがも"))
+        return _MISSED if not is_next else _NEEDED if is_bound or is_whose else _NARROWS
     if modifier.has_comma or not is_next:
         return _MISSED * (head.link is Link.NOUN and not modifier.has_comma)
     is_needed = _COMPLETES.search(modifier.text) or modifier.particle in ("が", "も", "は")
@@ -257,9 +243,3 @@ def _trimmed(sentence: str) -> str:
         "", sentence.replace(",", "、") if not re.search(r"\d,\d", sentence) else sentence
     )
     return text.strip("、。!? ") or sentence.strip("。")
-
-
-def _shortened(statement: str) -> str:
-    for pattern, ending in _SHORTER:
-        statement = pattern.sub(ending, statement) or statement
-    return statement

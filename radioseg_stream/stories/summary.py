@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from radioseg_stream.events import SegmentEvent, SegmentKind, StoryEvent
+from radioseg_stream.japanese.doubts import Doubts
 from radioseg_stream.japanese.places import is_set_abroad
 from radioseg_stream.japanese.reading import clean
 from radioseg_stream.japanese.sentences import SENTENCE
@@ -35,6 +36,7 @@ class Summary:
         self.start = self.end = start
         self.morae = 0
         self._said: list[str] = []
+        self._sure: list[str] = []  # of that, as far as a headline reads
         self._tally: scorer.Tally | None = None
         self._words: Counter[int] = Counter()
         self._opening: list[list[ScoredUnit]] = [[]]  # by sentence
@@ -46,7 +48,9 @@ class Summary:
             self._tally = np.zeros_like(scored.tally)
         self.end = max(self.end, scored.unit.end)
         self._tally += scored.tally
-        self._said.append(scored.unit.text or "")
+        self._said.append(text := scored.unit.text or "")
+        if len(self._sure) < _READ:
+            self._sure.append(Doubts(clean(text), scored.unit.doubts).sure())
         self.morae += len(scored.morae)
         weight = _LEAD_WEIGHT if len(self._opening) == 1 else 1
         self._words.update(scored.content.tolist() * weight)
@@ -108,8 +112,8 @@ class Summary:
             text += clean(scored.unit.text or "") or self._spell(scored.morae[:_LEAD_MORAE], topic)
         lead, said = SENTENCE.findall(text), "".join(self._said[:_READ])
         later = [each for each in SENTENCE.findall(clean(said)) if each not in lead]
-        is_heard = any(scored.unit.recogniser for scored in self._opening[0])
-        return headline_of(lead, later if said else ["、".join(keywords)], is_heard)
+        sure = "".join(self._sure) if said else None
+        return headline_of(lead, later if said else ["、".join(keywords)], sure)
 
     def _keywords(self, topic: str | None) -> list[str]:
         def worth(term: str) -> float:

@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from radioseg_stream.events import AlertEvent, Event, GapEvent, PieceEvent, StoryEvent, UnitEvent
 from radioseg_stream.threads.memory import News, Threads
 from radioseg_stream.threads.said import ends_sentence
+from radioseg_stream.units import Unit
 
 _LATELY = 40  # units of a story on air that are looked at for news; it bounds the cost of each
+_CLUES = 2  # units before one, which help to tell its event
 _LOOSE = 200  # units that are kept while no story is open
 
 
@@ -58,6 +61,13 @@ class Linker:
             units = units[first:]
         aired = self._aired(units[0].start) if units else None
         return self._threads.news_in(units, aired, self._station, among, is_over)
+
+    def reported(self, unit: Unit) -> str:
+        """What earlier reports said of the event that a recognised unit seems to tell of."""
+        if not (self._threads and unit.text and unit.recogniser):
+            return ""
+        before = [each.text or "" for each in islice(reversed(self._units), _CLUES)]
+        return self._threads.reported("".join([*before[::-1], unit.text]), self._aired(unit.start))
 
     def _between(self, start: float, end: float) -> list[UnitEvent]:
         return [unit for unit in self._units if start <= unit.start < end]

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from radioseg_stream.events import StoryEvent, UnitEvent
+from radioseg_stream.japanese.sameness import wording_of
 from radioseg_stream.threads import likeness
 from radioseg_stream.threads.likeness import Portrait, portrait_of
 from radioseg_stream.threads.said import Said, Sentence, sentences_of
@@ -20,6 +21,8 @@ MOST_THREADS = 1500  # with the next two, this bounds the cost of a story
 _REPORTS = 12  # that a thread is compared by: its latest that said something new
 _TELLING_WORDS, _CANDIDATES = 20, 6
 _EARLY_CANDIDATES = 30  # for a story that has said too little to be placed
+_OF_A_FRAGMENT = 0.6  # the share of the usual likeness that is asked of it
+_REPORTED = 20  # sentences that serve as evidence of spellings
 
 
 class News(NamedTuple):
@@ -97,13 +100,25 @@ class Threads:
             said = self._threads[nearest].said if nearest else None
             return News(new, said.sentences if said and said.is_known_to(among) else ())
 
-    def _nearest(self, portrait: Portrait, when: float | None) -> str | None:
+    def reported(self, text: str, aired: str | None) -> str:
+        """The latest words of the thread that a few sentences seem to belong to, if any."""
+        words = self._vocabulary.reader.read(text)
+        whole = Sentence(text, words, (), wording_of(words), 0, 0, is_whole=True, is_heard=True)
+        portrait = portrait_of([whole], self._vocabulary)
+        with self.lock:
+            name = self._nearest(portrait, _when(aired), _OF_A_FRAGMENT * likeness.THRESHOLD)
+            latest = self._threads[name].said.sentences[-_REPORTED:] if name else ()
+        return "".join([each.text for each in latest])
+
+    def _nearest(
+        self, portrait: Portrait, when: float | None, least: float | None = None
+    ) -> str | None:
         alike = {
             name: max(likeness.likeness(portrait, each) for each in self._threads[name].reports)
             for name in self._candidates(portrait, when, _CANDIDATES)
         }
         best = max(alike, key=alike.__getitem__, default=None)
-        return best if best and alike[best] >= likeness.THRESHOLD else None
+        return best if best and alike[best] >= (least or likeness.THRESHOLD) else None
 
     def _candidates(self, portrait: Portrait, when: float | None, count: int) -> list[str]:
         """A story with an air time does not follow those that have none."""

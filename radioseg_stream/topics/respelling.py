@@ -1,102 +1,190 @@
-"""Corrects words that a recogniser heard rightly and spelled wrongly, such as 串路 for 釧路."""
+"""Corrects words that a recogniser heard rightly, or nearly, and spelled wrongly.
 
+The dictionary, the story and the recogniser's second choices each offer words. A logistic model
+weighs each against what was written; `tools/training/fit_respelling.py` fits it.
+"""
+
+import json
+import math
 import re
-from collections.abc import Sequence
-from itertools import pairwise, product
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice, pairwise, product
+from pathlib import Path
+from typing import NamedTuple
 
-from radioseg_stream.japanese.dictionary import nouns_read, readings_of, short_units
+from rapidfuzz.distance import Levenshtein
+
+from radioseg_stream.japanese.dictionary import is_familiar, morphemes, nouns_read, readings_of
+from radioseg_stream.japanese.doubts import Doubts
 from radioseg_stream.japanese.morae import fold
-from radioseg_stream.japanese.reading import Kind, Word, replaced
+from radioseg_stream.japanese.reading import Kind, Word, reading_of
+from radioseg_stream.japanese.usual import homophones, usual
 from radioseg_stream.topics.place_names import with_places
 from radioseg_stream.topics.vocabulary import Vocabulary
+from radioseg_stream.units import FAINTEST_DOUBT, Doubt
 
-_KANJI = re.compile("[一-鿿々ヶ]+")
-_OFFICE = re.compile("総理|首相|大臣|長官|知事|総裁|幹事長|代表|議員|内閣|政権")
-_TITLE = re.compile("さん|氏|君|選手|容疑者|被告|社長|会長|監督|教授")
-_LONGEST = 6  # words
-_LEAST_MORAE = {"地名": 3, "普通名詞": 4, "一般": 4}
-_WELL_KNOWN = 3  # uses in the corpus
-_MOST_READINGS = 200  # of one stretch
+WEIGHTS_FILE = Path(__file__).parent.parent / "data" / "respelling.json"
+LATELY = 600  # characters that serve as evidence, or about two minutes
+
+_BAR = 0.8  # log odds, at which over ten words are mended for each that is spoiled
+_WORD = re.compile("[一-鿿ァ-ヶ][一-鿿々ァ-ヶー]{1,9}")
+_TERM = re.compile("[一-鿿々]{3,}|[ァ-ヶー]{4,}")
+_TITLE = re.compile(
+    "さん|氏|君|選手|容疑者|被告|社長|会長|監督|教授|総理|首相|大臣|長官|知事|総裁|幹事長|代表|議員"
+)
+_LONGEST, _MOST_READINGS = 5, 60  # words of one stretch, and ways to read it
+_WELL_KNOWN = 3  # uses of a person's name in the corpus
+_MEASURES = {"mm": "ミリ", "cm": "センチ", "m": "メートル", "km": "キロ", "kg": "キロ"}
+_MEASURE = re.compile(rf"(?<=[\d万千百])({'|'.join(_MEASURES)})(?![A-Za-z/]|[23](?![\d.]))")
 
 
-def respelled(text: str, words: Sequence[Word], vocabulary: Vocabulary, said: str = "") -> str:
-    """`words` are those of the text, and `said` is what came lately before it."""
-    if (placed := with_places(text, words, vocabulary, said)) != text:
+class Choice(NamedTuple):
+    start: int
+    end: int
+    spelling: str
+    facts: dict[str, float]
+
+
+def respelled(
+    text: str, doubts: Sequence[Doubt], vocabulary: Vocabulary, lately: str, reported: str = ""
+) -> str:
+    """`lately` came before it, and `reported` is from other reports of its event."""
+    words = vocabulary.reader.read(text)
+    if (placed := with_places(text, words, vocabulary, lately)) != text:
         text, words = placed, vocabulary.reader.read(placed)
-    return replaced(text, words, _Evidence(text, words, vocabulary, said).better)
+    choices = Evidence(text, words, doubts, vocabulary, f"{reported} {lately}").choices()
+    for start, end, spelling, _ in chosen(choices, _weights()["doubting" if doubts else "plain"]):
+        text = text[:start] + spelling + text[end:]
+    return text
 
 
-class _Evidence:
-    def __init__(self, text: str, words: Sequence[Word], vocabulary: Vocabulary, said: str) -> None:
-        self._text, self._words, self._said = text, words, f"{said} {text}"
+def chosen(choices: Iterable[Choice], weights: dict[str, float]) -> list[Choice]:
+    """The best that do not overlap, from the end of the text to its start."""
+
+    def odds(choice: Choice) -> float:
+        return sum([weights.get(name, 0) * value for name, value in choice.facts.items()])
+
+    taken: list[Choice] = []
+    for choice in sorted((each for each in choices if odds(each) > _BAR), key=odds, reverse=True):
+        if all(choice.end <= other.start or other.end <= choice.start for other in taken):
+            taken.append(choice)
+    return sorted(taken, key=lambda choice: -choice.start)
+
+
+class Evidence:
+    def __init__(
+        self,
+        text: str,
+        words: Sequence[Word],
+        doubts: Sequence[Doubt],
+        vocabulary: Vocabulary,
+        said: str,
+    ) -> None:
+        self._text, self._words, self._said = text, words, said
         self._usage, self._listed = vocabulary.usage, vocabulary.listed
+        self._doubts = Doubts(text, doubts)
+        self._runners_up, self._terms = self._doubts.runners_up(), set(_TERM.findall(said))
+        self._sure, self._cuts = f"{said} {self._doubts.sure()}", _cuts(text)
 
-    def better(self, first: int) -> tuple[int, str] | None:
-        """The longest stretch that can be corrected is."""
-        words, stop = self._words, first
-        while stop < min(len(words), first + _LONGEST) and self._is_open(words[stop]):
-            stop += 1
-        for end in range(stop, first, -1):
-            span, following = words[first:end], "".join(w.spelling for w in words[end : end + 1])
-            if span[-1].kind == Kind.FUNCTION:
-                continue
-            if (
-                found := self._compound(span, following)
-                if span[1:]
-                else self._name(span[0], following)
-            ):
-                return len(span), found
-        return None
+    def choices(self) -> Iterator[Choice]:
+        text, words, start = self._text, self._words, 0
+        for first, word in enumerate(words):
+            if word.kind == Kind.NUMBER or (at := text.find(word.spelling, start)) < 0:
+                continue  # numbers are read out in other characters
+            start = end = at
+            for stop, last in enumerate(words[first : first + _LONGEST], first + 1):
+                if last.spelling in self._listed or not text.startswith(last.spelling, end):
+                    break
+                if _WORD.fullmatch(text, start, end := end + len(last.spelling)):
+                    yield from self._for(start, end, first, stop)
+            start += len(word.spelling)
 
-    def _is_open(self, word: Word) -> bool:
-        is_kanji = _KANJI.fullmatch(word.spelling) and word.kind != Kind.NUMBER
-        return bool(is_kanji) and word.spelling not in self._listed
+    def _for(self, start: int, end: int, first: int, stop: int) -> Iterator[Choice]:
+        left, heard, right = self._text[:start], self._text[start:end], self._text[end:]
+        span, usage = self._words[first:stop], self._usage
+        sound = fold("".join(word.reading for word in span))
+        if not (offers := self._offers(span, sound, left, right)):
+            return
+        before, after = (
+            "".join(word.spelling for word in each)
+            for each in (self._words[:first][-1:], self._words[stop : stop + 1])
+        )
 
-    def _compound(self, span: Sequence[Word], following: str) -> str | None:
-        """Of words that do not go together, either in the dictionary or in the corpus."""
-        usage, heard = self._usage, "".join(word.spelling for word in span)
-        if readings_of(heard) or all(
-            usage.has_pair(a.spelling, b.spelling) for a, b in pairwise(span)
-        ):
-            return None
-        if _TITLE.fullmatch(span[-1].spelling) or self._cuts_a_word(heard):
-            return None
-        if found := _nearest(heard, _nouns([fold("".join(word.reading for word in span))])):
-            return found
-        if _TITLE.match(following) or _OFFICE.match(following):
-            return None
-        # Kanji that were chosen for their sound may be read otherwise. Then the story must agree.
-        each = [{w.reading, *readings_of(w.spelling)} for w in span]
-        sounds = [
-            fold("".join(parts))
-            for parts, _ in zip(product(*each), range(_MOST_READINGS), strict=False)
-        ]
-        backed = [n for n in _nouns(sounds) if n in self._said]
-        is_broken = any(len(w.spelling) == 1 and w.kind != Kind.SUFFIX for w in span)
-        return _nearest(heard, [n for n in backed if len(n) == len(heard)]) if is_broken else None
+        def fit(word: str) -> dict[str, float]:
+            longer = [each for each in (before + word, word + after) if each != word]
+            return usual(word).fit(left, right, self._said) | {
+                "said": word in self._said or (word != heard and word in self._sure),
+                "uses": math.log1p(usage.count(word)),
+                "pairs": usage.has_pair(before, word) + usage.has_pair(word, after),
+                "compound": any(_WORD.fullmatch(each) and readings_of(each) for each in longer),
+                "word": bool(readings_of(word)),
+                "familiar": is_familiar(word),
+                "usual": any(usual(word)),
+            }
 
-    def _cuts_a_word(self, heard: str) -> bool:
-        """As Sudachi divides the text: 中関係 is no stretch of 米中関係."""
-        start = self._text.find(heard)
-        edges = (start, start + len(heard))
-        return any(u.start < at < u.end for u in short_units(self._text) for at in edges)
+        own = {f"heard: {name}": value for name, value in fit(heard).items()} | {
+            "any": 1,
+            "morae": min(len(sound), 8),
+            "name": any(word.kind == Kind.NAME for word in span),
+            "titled": bool(_TITLE.match(right)),
+            "joined": len(span) > 1
+            and all(usage.has_pair(a.spelling, b.spelling) for a, b in pairwise(span)),
+        }
+        for other, source in offers.items():
+            odds, facts = self._doubts.odds(text := left + other + right), fit(other)
+            is_backed = any(facts[name] for name in ("phrase", "subjects", "said", "compound"))
+            if is_backed or odds > FAINTEST_DOUBT or source == "person" or not own["heard: word"]:
+                differs = source in ("second choice", "story")
+                facts |= {
+                    source: 1,
+                    "odds": odds,
+                    "no odds": odds == FAINTEST_DOUBT,
+                    "distance": differs
+                    and Levenshtein.normalized_distance(sound, fold(reading_of(other))),
+                    "shared": len(set(other) & set(heard)) / len(heard),
+                    "shorter": len(other) < len(heard),
+                    "cuts": max(-3, min(3, _cuts(text) - self._cuts)),
+                }
+                yield Choice(start, end, other, own | facts)
 
-    def _name(self, word: Word, following: str) -> str | None:
-        """One that the news has never had, in an office whose holder it has often named."""
-        heard, usage = word.spelling, self._usage
-        if len(heard) < 2 or not _OFFICE.match(following) or usage.count(heard):
-            return None
-        people = (e.spelling for e in nouns_read(fold(word.reading)) if e.kind == "人名")
-        return _nearest(heard, [name for name in people if usage.count(name) >= _WELL_KNOWN])
+    def _offers(self, span: Sequence[Word], sound: str, left: str, right: str) -> dict[str, str]:
+        """Each with where it comes from."""
+        heard, offers = "".join(word.spelling for word in span), dict[str, str]()
+        if not readings_of(heard):
+            alike = (t for t in self._terms if Levenshtein.distance(t, heard, score_cutoff=1) == 1)
+            offers |= {t: "story" for t in sorted(alike) if t not in heard and heard not in t}
+            inside = (t for t in self._runners_up if t.startswith(left) and t.endswith(right))
+            others = (t[len(left) : len(t) - len(right)] for t in inside)
+            offers |= {word: "second choice" for word in others if readings_of(word)}
+        # Kanji that were chosen for their sound may be read otherwise.
+        ways = [dict.fromkeys([word.reading, *readings_of(word.spelling)]) for word in span]
+        odd = (fold("".join(each)) for each in islice(product(*ways), _MOST_READINGS))
+        sounds = dict.fromkeys(odd, "odd reading")
+        sounds |= dict.fromkeys([sound, *readings_of(heard)], "same sound")
+        for each, source in sorted(sounds.items(), key=lambda pair: pair[1]) * (heard >= "一"):
+            for word, kind in nouns_read(each):
+                if kind != "人名":
+                    offers[word] = source
+                elif _TITLE.match(right) and self._is_known(word):
+                    offers[word] = "person"
+            offers |= dict.fromkeys(homophones(each), source)
+        return {word: offers[word] for word in offers if word != heard and _WORD.fullmatch(word)}
+
+    def _is_known(self, person: str) -> bool:
+        return person in self._sure or self._usage.count(person) >= _WELL_KNOWN
 
 
-def _nouns(sounds: list[str]) -> list[str]:
-    found = (e for s in sounds for e in nouns_read(s) if len(s) >= _LEAST_MORAE.get(e.kind, 99))
-    return list({entry.spelling for entry in found})
+def as_spoken(text: str) -> str:
+    """Whisper writes 30センチ and 30cm by turns."""
+    return _MEASURE.sub(lambda found: _MEASURES[found[0]], text)
 
 
-def _nearest(heard: str, candidates: list[str]) -> str | None:
-    """The one that has the most kanji in common with what was heard, if there is just one."""
-    shared = {each: len(set(each) & set(heard)) for each in candidates}
-    best = [each for each in shared if shared[each] == max(shared.values()) > 0]
-    return best[0] if len(best) == 1 else None
+def _cuts(text: str) -> int:
+    """Sense takes fewer words than nonsense does."""
+    return sum([2 - word.is_known for word in morphemes(text)])
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    return dict(json.loads(WEIGHTS_FILE.read_bytes()))

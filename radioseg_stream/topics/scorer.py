@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radioseg_stream.japanese import morae as spoken
+from radioseg_stream.japanese.doubts import Doubts
 from radioseg_stream.japanese.phrases import OPENINGS, SENTENCE_END
 from radioseg_stream.japanese.reading import Word, clean
 from radioseg_stream.japanese.sentences import has_stop
 from radioseg_stream.topics.encoder import WIDTH, direction, shipped_encoder
 from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
-from radioseg_stream.topics.respelling import respelled
+from radioseg_stream.topics.respelling import LATELY, as_spoken, respelled
 from radioseg_stream.topics.sense import DIMENSIONS, Role, Vector, shipped_sense
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import Unit
@@ -31,7 +32,6 @@ _PRIOR_MASS = 100.0  # as if four ordinary words had said nothing, so that one w
 _LEAD = 1.75  # the weight of a lead's gist, beside that of its whole story
 _SHARPNESS = 2.0  # turns strengths into chances that are about calibrated
 _WORTH_A_THREAD = 8  # units
-_LATELY = 600  # characters, or about two minutes
 _LONG_PAUSE = 3.0  # seconds, after which a sentence does not go on
 _LONGEST_SENTENCE = 160  # morae; by then its end has been misheard
 _WESTERN_MARK = re.compile(r"(?<!\d)[，．]|[，．](?!\d)")
@@ -59,7 +59,7 @@ class ScoredUnit:
     closes: tuple[float, float]  # the log odds of each that the sentence is its story's last
     ends_sentence: bool
     pause: float | None  # before it, in seconds, if that is known to have been silent
-    lately: str  # the recognised text up to its end, as evidence of spellings
+    lately: str  # what the recogniser was sure of up to its end, as evidence of spellings
 
     @property
     def unknown_cost(self) -> float:
@@ -74,18 +74,22 @@ class ScoredUnit:
 
 
 def score(
-    unit: Unit, vocabulary: Vocabulary, pause: float | None = None, last: ScoredUnit | None = None
+    unit: Unit,
+    vocabulary: Vocabulary,
+    pause: float | None = None,
+    last: ScoredUnit | None = None,
+    reported: str = "",
 ) -> ScoredUnit:
-    """`last` is the unit before it, whose sentence it may go on with."""
+    """`last` is the unit before it, whose sentence it may go on with. `reported` is what other
+    reports of its event have said.
+    """
     lately = last.lately if last else ""
     if unit.text and unit.recogniser:
-        unit = replace(unit, text=vocabulary.listed.respelled(unit.text))
+        heard = clean(text := vocabulary.listed.respelled(unit.text))
+        better = as_spoken(respelled(heard, unit.doubts, vocabulary, lately, reported))
+        unit = replace(unit, text=text if better == heard else better)
+        lately = (lately + Doubts(better, unit.doubts).sure())[-LATELY:]
     written = vocabulary.reader.read(unit.text) if unit.text else []
-    if unit.text and unit.recogniser:
-        heard = clean(unit.text)
-        if (better := respelled(heard, written, vocabulary, lately)) != heard:
-            unit, written = replace(unit, text=better), vocabulary.reader.read(better)
-        lately = (lately + better)[-_LATELY:]
     morae = spoken.from_phonemes(unit.phonemes) or "".join([word.reading for word in written])
     folded = spoken.fold(morae)
     spans = vocabulary.lexicon.decode(morae)

@@ -234,3 +234,12 @@ def test_the_hub_is_needed_only_the_first_time(recording, fast_engine, tmp_path)
     assert only("story", events_of("replay", recording, "--recogniser", FAST, env=offline))
     offline["RADIOSEG_CACHE"] = str(tmp_path)
     assert "cannot download" in refusal("replay", recording, "--recogniser", FAST, env=offline)
+
+
+def test_whisper_tells_its_second_choices(fast_engine, speech):
+    (heard,) = fast_engine.recogniser().transcribe([speech[:128000]])
+    doubts = [(each.text.encode(), doubt) for each in heard for doubt in each.doubts]
+    assert doubts
+    for text, doubt in doubts:
+        assert doubt.before + doubt.token in text and doubt.token not in doubt.others
+        assert list(doubt.odds) == sorted(doubt.odds, reverse=True) and doubt.odds[0] <= 0

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from radioseg_stream.stories.endings import shortened
 from radioseg_stream.stories.headline import LENGTH, headline_of
 from tests.support import BANK, FIRE, STORIES, only, segment, units_of
 
@@ -37,7 +38,7 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
         ),
         (
             "県は、去年の豪雨で流された橋の架け替え工事を進め、全長が128.5メートルとなる新しい橋を来月開通させます。",
-            "橋を来月開通させます",
+            "橋を来月開通させる",
             "、5メートル",
         ),
         (
@@ -52,7 +53,7 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
         ),
         (
             "山川市の森田市長は、市の工事を請け負う建設会社から現金300万円を受領し、入札の予定価格を事前に漏らした疑いがあります。",
-            "漏らした疑いがあります",
+            "漏らした疑い",
             "受領：",
         ),
         (
@@ -101,3 +102,35 @@ def test_a_story_that_opens_with_a_teaser_is_headed_by_its_lead(engine):
 def test_a_long_list_of_days_gets_a_headline():
     days = "".join(f"{day}日" for day in range(1, 32)) * 2
     assert headline_of([f"市は、{days}便の運航を取りやめると発表しました。"]).endswith("発表")
+
+
+@pytest.mark.parametrize(
+    ("said", "ending"),
+    [
+        ("県は新しい窓口を開きました", "開いた"),
+        ("市長は現地へ行きました", "行った"),
+        ("支援員が誤って顔をこすりました", "こすった"),
+        ("各地で事故が相次ぎました", "相次いだ"),
+        ("大きな地震が起きました", "起きた"),
+        ("男性は意識がありません", "ありません"),
+        ("県は来月、橋を撤去することを決めました", "撤去へ"),
+        ("県は橋を撤去しないことを決めました", "撤去しないことを決めた"),
+        ("川があふれるおそれがあります", "おそれ"),
+    ],
+)
+def test_a_clause_ends_plainly_and_means_the_same(said, ending):
+    assert shortened(said).endswith(ending)
+
+
+def test_a_word_that_the_recogniser_doubted_is_kept_out_if_it_can_be():
+    lead = (
+        "山川市の北斗電機の工場で、けさ、倉庫が全焼する火事があり、従業員2人が病院に運ばれました。"
+    )
+    assert "北斗電機" in headline_of([lead], sure=lead)
+    made = headline_of([lead], sure=lead.replace("斗", " "))
+    assert "北斗" not in made and made.endswith(("運ばれた", "あった"))
+
+
+@given(st.lists(st.sampled_from("ます ました 、 し 行き 開き れ 県は 「 」 こと を が 。".split())))
+def test_any_scraps_of_grammar_get_a_headline(scraps):
+    assert len(headline_of(["".join(scraps)])) <= LENGTH

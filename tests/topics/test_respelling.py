@@ -1,8 +1,14 @@
+from dataclasses import replace
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from radioseg_stream import Engine, Settings
-from radioseg_stream.units import Unit
-from tests.support import only, segment
+from radioseg_stream.threads.linker import Linker
+from radioseg_stream.threads.memory import Threads
+from radioseg_stream.units import Doubt, Unit
+from tests.support import STORIES, only, segment, units_of
 
 
 def written(engine, text, recogniser="any"):
@@ -50,3 +56,70 @@ def test_the_users_words_fix_the_spelling(tmp_path):
     (tmp_path / "w.csv").write_text("word,reading\n澤邑,さわむら\n", encoding="utf-8")
     engine = Engine(Settings(words=tmp_path / "w.csv"))
     assert written(engine, "沢村さんが会見しました。") == "澤邑さんが会見しました。"
+
+
+def doubt(before, token, other, odds):
+    return Doubt(before.encode(), token.encode(), (other.encode(),), [odds])
+
+
+@pytest.mark.parametrize(
+    ("heard", "meant"),
+    [
+        (
+            "山林の火災は、けさ、消防が沈下を確認しました。",
+            "山林の火災は、けさ、消防が鎮火を確認しました。",
+        ),
+        (
+            "県警は巡査を定食3か月の懲戒処分にしました。",
+            "県警は巡査を停職3か月の懲戒処分にしました。",
+        ),
+        ("地下水のくみ上げで、地盤が沈下しています。", None),
+        ("駅前の食堂で、焼き魚の定食が人気です。", None),
+        (
+            "積雪は30cmで、風速は25m、時速は40km/hです。",
+            "積雪は30センチで、風速は25メートル、時速は40km/hです。",
+        ),
+    ],
+)
+def test_a_real_word_that_makes_no_sense_there_is_mended(engine, heard, meant):
+    assert written(engine, heard) == (meant or heard)
+
+
+def test_a_second_choice_is_taken_only_where_the_recogniser_was_unsure(engine):
+    heard = "近くの家の壁に、大きな被害が出ました。住民はアカートの外に避難しました。"
+
+    def after(*doubts):
+        unit = Unit(0, 5, text=heard, recogniser="any", doubts=doubts)
+        return only("unit", segment(engine, [unit]))[0].text
+
+    assert "アパート" in after(doubt("はア", "カ", "パ", -0.3))
+    assert after(doubt("な", "被", "非", -8)) == heard
+
+
+def test_a_word_is_spelled_as_an_earlier_report_of_its_event_had_it(engine):
+    report = [
+        "山川市の森田市長は、きょう、来月の辞任を前に、交代の理由を明らかにしました。",
+        "市長の交代は十二年ぶりで、後任を決める選挙は、来月行われる見通しです。",
+    ]
+    text = "山川市の森田市長が、きょう、後退の理由を明らかにしました。"
+    again = Unit(0, 9, text=text, recogniser="any", doubts=(doubt("", "後", "交", -0.5),))
+
+    def heard(threads):
+        (unit, *_) = engine.segmenter(linker=Linker(threads)).feed_all([again])
+        return unit.text
+
+    threads = Threads(engine.vocabulary)
+    assert heard(threads) == again.text
+    first = engine.segmenter(linker=Linker(threads))
+    assert only("story", first.feed_all(units_of(report)) + first.flush())
+    assert heard(threads) == text.replace("後退", "交代")
+
+
+@given(st.sampled_from(STORIES), st.randoms(use_true_random=False))
+def test_faint_doubts_change_no_clean_story(engine, story, chance):
+    units = []
+    for unit in units_of(story):
+        at = chance.randrange(2, len(unit.text))
+        faint = doubt(unit.text[at - 2 : at], unit.text[at], chance.choice("官感観士市師"), -8)
+        units.append(replace(unit, recogniser="any", doubts=(faint,)))
+    assert [each.text for each in only("unit", segment(engine, units))] == list(story)

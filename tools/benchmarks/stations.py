@@ -90,7 +90,7 @@ def main(paths, stations, minutes, recogniser, distinct):
                     delays.append(time.monotonic() - began[event["station"]] - event["end"])
                     heard_by[event["recogniser"]] += 1
                 elif event["type"] == "gap":
-                    gaps.append(event["reason"])
+                    gaps.append([event[key] for key in ("station", "start", "end", "reason")])
 
         threading.Thread(target=listen, daemon=True).start()
         memory, end = 0, time.monotonic() + minutes * 60
@@ -101,7 +101,7 @@ def main(paths, stations, minutes, recogniser, distinct):
                 memory = max(memory, sum(each.memory_full_info().pss for each in family))
             cpu = [sum(each.cpu_times()[:2]) / (minutes * 60) for each in family]
             median, p95, worst = np.percentile(delays, [50, 95, 100]).tolist()
-            figures = {"units": len(delays), "gaps": Counter(gaps), "median": median, "p95": p95}
+            figures = {"units": len(delays), "gaps": gaps[:], "median": median, "p95": p95}
         finally:
             stopping = time.monotonic()
             daemon.terminate()

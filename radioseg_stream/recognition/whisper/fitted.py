@@ -9,7 +9,9 @@ The speech is also squeezed in time, since large models follow far faster talk t
 """
 
 import json
-from collections.abc import Callable, Sequence
+import re
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,8 +27,8 @@ from radioseg_stream.recognition.whisper.runner import (
     features_of,
     most_tokens,
 )
-from radioseg_stream.recognition.whisper.tokens import END, START
-from radioseg_stream.units import Samples
+from radioseg_stream.recognition.whisper.tokens import END, START, bytes_of
+from radioseg_stream.units import FAINTEST_DOUBT, Doubt, Samples
 
 FACTS_FILE, REST_FILE = "whisper.json", "rest.npz"
 
@@ -35,6 +37,10 @@ _LEAD, _TAIL = 4, 12  # frames of silence that are computed before and after the
 _MASKED = -1e4
 _REFILL = 0.6  # when no more than this share of a batch is unfinished, the rest are taken out
 _NEAR_END, _NEAR_START = 50, 20  # frames
+_CHOICES = 20  # second choices for one token
+_BEFORE = 6  # bytes that tell where it belongs
+_MARK = re.compile("、|。|[ !?]".encode())
+_GRAMMAR = re.compile(rb"(?:\xe3[\x80\x81].|\xe3\x82[\x80-\x9f]|[ -~])*")  # marks and hiragana
 
 
 class Memory(NamedTuple):
@@ -63,6 +69,7 @@ class FittedRunner:
         self.bands, self._heads, self._tokens = facts["bands"], facts["heads"], facts["tokens"]
         self._suppressed, self._aligning = np.array(facts["suppressed"]), facts["aligning"]
         self._start = [self._tokens.index(token) for token in START]
+        self._bytes = list(map(bytes_of, self._tokens))
         self._end = self._tokens.index(END)
         self.squeeze = _SQUEEZE.get(self._heads * HEAD, 1.0)
         self.stem, self.bridge, self._decoder = (
@@ -133,10 +140,8 @@ class FittedRunner:
         while True:
             chances[:, self._suppressed] = _MASKED
             best = chances.argmax(axis=1)
-            for path, *heard in zip(
-                rows, best.tolist(), chances.max(axis=1).tolist(), frames.tolist(), strict=True
-            ):
-                path.add(*heard, end=self._end)
+            for path, row, frame in zip(rows, chances, frames.tolist(), strict=True):
+                path.add(row, frame, self._end)
             going = np.array([not path.done for path in rows])
             if not going.any():
                 break
@@ -149,9 +154,18 @@ class FittedRunner:
                 [self._tokens[token] for token in path.tokens],
                 [max(0, frame - _LEAD) * squeeze / FRAMES_PER_SECOND for frame in path.frames],
                 path.log_chances,
+                list(self._doubts(path)),
             )
             for path in paths
         ]
+
+    def _doubts(self, path: "_Path") -> Iterator[Doubt]:
+        before = b""
+        for token, (others, odds) in zip(path.tokens, path.others, strict=True):
+            own = self._bytes[token]
+            if others and not _GRAMMAR.fullmatch(own):
+                yield Doubt(before, own, tuple(self._bytes[each] for each in others), odds)
+            before = _MARK.split(before + own)[-1][-_BEFORE:]
 
     def _stacked(self, encoded: list[list[Table]], frames: int) -> dict[str, Table]:
         """The decoder's inputs. Each clip is padded to `frames`, and followed by the rest."""
@@ -185,11 +199,17 @@ class _Path:
         self.tokens: list[int] = []
         self.frames: list[int] = []
         self.log_chances: list[float] = []
+        self.others: list[
+            tuple[list[int], Sequence[float]]
+        ] = []  # second choices, and their log odds
         self.done = False
 
-    def add(self, token: int, log_chance: float, frame: int, *, end: int) -> None:
+    def add(self, log_chances: Table, frame: int, end: int) -> None:
         if self.done:
             return
+        odds = log_chances - log_chances.max()
+        near = np.flatnonzero(odds > FAINTEST_DOUBT)
+        token, *others = near[np.argsort(-odds[near], kind="stable")[: 1 + _CHOICES]].tolist()
         # At the end of a short clip, Whisper is apt to go back and say it all again.
         furthest = max(self.frames, default=0)
         at_end = furthest > self._length - _NEAR_END
@@ -198,7 +218,8 @@ class _Path:
         if not self.done:
             self.tokens.append(token)
             self.frames.append(frame)
-            self.log_chances.append(log_chance)
+            self.log_chances.append(float(log_chances[token]))
+            self.others.append((others, array("f", odds[others].tolist())))
 
 
 def in_silence(features: Table, frames: int, lead: int = 0) -> Table:

@@ -63,7 +63,7 @@ def prepare(checkpoint: Path, folder: Path, whole: bool = False) -> None:
     (folder / FACTS_FILE).write_text(json.dumps(facts), encoding="ascii")
     shapes = ((HEAD, 0), (0, HEAD), (1, 0))
     _save_rest(folder, [], [Memory(*(np.zeros((1, heads, *s), "f4") for s in shapes))] * depth)
-    _save_rest(folder, *_rest_of(FittedRunner(folder), _voiced(_PROBE)))
+    _save_rest(folder, *_rest_of(FittedRunner(folder), voiced(_PROBE)))
     if not whole and (plans := list(plans_for(model))):
         _thin(model, folder, plans)
 
@@ -90,7 +90,7 @@ def _save_rest(folder: Path, encoder: list[Table], decoder: list[Memory]) -> Non
     np.savez(folder / REST_FILE, allow_pickle=False, encoder=np.array(encoder), **tables)
 
 
-def _voiced(text: str, half_tones: float = 0, thirtieths: int = 30) -> Samples:
+def voiced(text: str, half_tones: float = 0, thirtieths: int = 30) -> Samples:
     """It is played at so many thirtieths of its rate, which changes the size of the speaker."""
     import pyopenjtalk
 
@@ -101,7 +101,7 @@ def _voiced(text: str, half_tones: float = 0, thirtieths: int = 30) -> Samples:
 
 
 def _disguised(text: str, chance: np.random.Generator) -> Samples:
-    return with_noise(_voiced(text, chance.uniform(-12, 2), int(chance.integers(24, 36))), chance)
+    return with_noise(voiced(text, chance.uniform(-12, 2), int(chance.integers(24, 36))), chance)
 
 
 def with_noise(clip: Samples, chance: np.random.Generator) -> Samples:

@@ -16,7 +16,7 @@ from radioseg_stream.recognition.protocol import Transcript
 from radioseg_stream.recognition.whisper.cleanup import clean_transcript
 from radioseg_stream.recognition.whisper.runner import Draft, Runner
 from radioseg_stream.recognition.whisper.tokens import text_of
-from radioseg_stream.units import SAMPLE_RATE, Samples
+from radioseg_stream.units import SAMPLE_RATE, Doubt, Samples
 
 # A clip holds no pause of half a second, so all of it should have words.
 _SUSPECT_HOLE, _LOST_HOLE = 1.4, 2.5  # seconds without a token
@@ -42,7 +42,7 @@ class Whisper:
         return self.transcribe_runs([[clip] for clip in clips])
 
     def transcribe_runs(self, runs: Sequence[Sequence[Samples]]) -> list[list[Transcript]]:
-        return self._transcribe(runs, _SLOWEST)
+        return self._transcribe(runs, _SLOWEST) if runs else []
 
     def _transcribe(
         self, runs: Sequence[Sequence[Samples]], slowest: float
@@ -107,15 +107,14 @@ def _by_clip(draft: Draft, run: Sequence[Samples]) -> Iterator["_Hearing"]:
                 ),
             )
         times = [min(max(time - start, 0), end - start) for time in draft.times[first:stop]]
-        yield _Hearing(
-            Draft(draft.tokens[first:stop], times, draft.log_chances[first:stop]), end - start
-        )
+        own = Draft(draft.tokens[first:stop], times, draft.log_chances[first:stop], draft.doubts)
+        yield _Hearing(own, end - start)
         first, start = stop, end
 
 
 class _Hearing:
     def __init__(self, draft: Draft, seconds: float) -> None:
-        self._seconds = seconds
+        self._seconds, self._doubts = seconds, draft.doubts
         self._raw = text_of(draft.tokens)
         ends = [len(text_of(draft.tokens[: n + 1])) for n in range(len(draft.tokens))]
         token_at = [bisect_right(ends, at) for at in range(len(self._raw))]
@@ -177,10 +176,13 @@ class _Hearing:
             starts.append(self._letters[min(done, len(self._letters) - 1)] if done else 0.0)
             done += sum(map(str.isalnum, clause))
         found = [
-            Transcript(clause, start, end, confidence)
+            Transcript(clause, start, end, confidence, self._doubts_about(clause.encode()))
             for clause, (start, end) in zip(
                 clauses, pairwise([*starts, self._seconds]), strict=True
             )
         ]
         lost = [Transcript(None, start, end) for start, end in self._holes(_LOST_HOLE)]
         yield from sorted(found + lost, key=lambda each: each.start)
+
+    def _doubts_about(self, clause: bytes) -> tuple[Doubt, ...]:
+        return tuple(doubt for doubt in self._doubts if doubt.before + doubt.token in clause)

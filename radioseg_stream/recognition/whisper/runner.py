@@ -1,14 +1,14 @@
 """What the two ways of running Whisper have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from radioseg_stream.units import SAMPLE_RATE, Samples
+from radioseg_stream.units import SAMPLE_RATE, Doubt, Samples
 
 Table = NDArray[np.float32]
 
@@ -26,6 +26,7 @@ class Draft:
     tokens: list[str]
     times: list[float]  # when each token was said, in seconds
     log_chances: list[float]
+    doubts: list[Doubt] = field(default_factory=list)
 
 
 class Runner(Protocol):

@@ -1,0 +1,48 @@
+"""Ends a statement as a headline does: plainly, and without what only rounds it off."""
+
+import re
+
+from radioseg_stream.japanese.dictionary import Morpheme, morphemes
+
+_DOUBTS = "考え|認識|方針|意向|見通し|見込み|見方|おそれ|恐れ|疑い|可能性"
+_SHORTER = [
+    (re.compile(pattern + "$"), ending)
+    for pattern, ending in (
+        (
+            "(?:ということです|とのことです|ことが(?:、?[^、]{1,16}で)?、?(?:新たに)?(?:分か|わか|明らかにな)りました)",
+            "",
+        ),
+        (
+            "(?<=[一-鿿]{2})すること(?:に(?:しています|なりました|なっています|しました)|を決めました|が決まりました)",
+            "へ",
+        ),
+        ("(?<=[るうくすつむぶぐ])ことにしています", "予定"),
+        (f"({_DOUBTS})(?:を(?:示|明らかに)しました|です|があ(?:ります|る))", r"\1"),
+        ("(?<=[たるだ])ことを明らかにしました", "と明かす"),
+        ("(?<=[たるだ])ことを(?=発表しました$)(.*)", r"と\1"),
+        ("(?<=」)(?:など)?と(?:述べ|話し)(?:ました|ています)", ""),
+        ("(?<=[一-鿿]{2})(?:しました|いたしました|した)", ""),  # 発表しました → 発表
+    )
+]
+_POLITE = re.compile("(?<!ござい)ま(?:す|した)$")
+_PAST = {"く": "いた", "ぐ": "いだ", "す": "した"}
+_PAST |= dict.fromkeys("うつる", "った") | dict.fromkeys("ぬぶむ", "んだ")
+
+
+def shortened(statement: str) -> str:
+    for pattern, ending in _SHORTER:
+        statement = pattern.sub(ending, statement) or statement
+    polite = _POLITE.search(statement)
+    words = [word for word in morphemes(statement) if word.lemma not in ("ます", "た")]
+    if not (polite and words and (verb := words[-1]).form == "連用"):
+        return statement
+    start = statement[: polite.start()].removesuffix(verb.spelling)
+    if start + verb.spelling + polite[0] != statement:
+        return statement
+    return start + (verb.lemma if polite[0] == "ます" else _past(verb))
+
+
+def _past(verb: Morpheme) -> str:
+    if not verb.conjugation.startswith("五段"):
+        return f"{verb.spelling}た"
+    return verb.lemma[:-1] + ("った" if verb.lemma in ("行く", "いく") else _PAST[verb.lemma[-1]])
