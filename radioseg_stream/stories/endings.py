@@ -21,9 +21,9 @@ _SHORTER = [
         ("(?<=[たるだ])ことを明らかにしました", "と明かす"),
         ("(?<=[たるだ])ことを(?=発表しました$)(.*)", r"と\1"),
         ("(?<=」)(?:など)?と(?:述べ|話し)(?:ました|ています)", ""),
-        ("(?<=[一-鿿]{2})(?:しました|いたしました|した)", ""),  # 発表しました → 発表
     )
 ]
+_DEED = re.compile("(?<=[一-鿿]{2})(?:しました|いたしました|した)$")
 _POLITE = re.compile("(?<!ござい)ま(?:す|した)$")
 _PAST = {"く": "いた", "ぐ": "いだ", "す": "した"}
 _PAST |= dict.fromkeys("うつる", "った") | dict.fromkeys("ぬぶむ", "んだ")
@@ -32,10 +32,12 @@ _PAST |= dict.fromkeys("うつる", "った") | dict.fromkeys("ぬぶむ", "ん�
 def shortened(statement: str) -> str:
     for pattern, ending in _SHORTER:
         statement = pattern.sub(ending, statement) or statement
-    polite = _POLITE.search(statement)
     words = [word for word in morphemes(statement) if word.lemma not in ("ます", "た")]
-    if not (polite and words and (verb := words[-1]).form == "連用"):
+    if (deed := _DEED.search(statement)) and words[-1].lemma in ("する", "いたす"):
+        return statement[: deed.start()]  # 発表しました, but not 目指しました
+    if not ((polite := _POLITE.search(statement)) and words and words[-1].form == "連用"):
         return statement
+    verb = words[-1]
     start = statement[: polite.start()].removesuffix(verb.spelling)
     if start + verb.spelling + polite[0] != statement:
         return statement

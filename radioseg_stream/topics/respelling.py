@@ -35,7 +35,7 @@ _TITLE = re.compile(
 )
 _LONGEST, _MOST_READINGS = 5, 60  # words of one stretch, and ways to read it
 _WELL_KNOWN = 3  # uses of a person's name in the corpus
-_MEASURES = {"mm": "ミリ", "cm": "センチ", "m": "メートル", "km": "キロ", "kg": "キロ"}
+_MEASURES = {"mm": "ミリ", "cm": "センチ", "m": "メートル"}  # キロ would not say which
 _MEASURE = re.compile(rf"(?<=[\d万千百])({'|'.join(_MEASURES)})(?![A-Za-z/]|[23](?![\d.]))")
 
 

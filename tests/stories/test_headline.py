@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from radioseg_stream.stories.clauses import LENGTH
 from radioseg_stream.stories.endings import shortened
-from radioseg_stream.stories.headline import LENGTH, headline_of
+from radioseg_stream.stories.headline import headline_of
 from tests.support import BANK, FIRE, STORIES, only, segment, units_of
 
 SENTENCES = [line for story in STORIES for line in story]
@@ -86,6 +87,31 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
             "北川選手",
             "5連覇 ",
         ),
+        (
+            "山川ホエールズのエースの森田投手は、海外の球団に移籍すると伝えられていましたが、きょう球団と新たに4年契約を結び、チームに残ることになりました。",
+            "残る",
+            "伝えられていた",
+        ),
+        (
+            "県議会で今月中に補正予算案が成立しなければ、県立の施設の一部が閉鎖され、およそ800人の職員が自宅待機となって、港の運営などにも影響が出る見通しです。",
+            "成立しなければ",
+            "職員：",
+        ),
+        (
+            "山川市の飲食店で先週、生がきを食べた客20人が下痢や発熱を訴え、保健所は食中毒の疑いで調べていましたが、検査の結果、店の料理が原因ではなかったことが分かりました。",
+            "原因ではなかった",
+            "食中毒：",
+        ),
+        (
+            "きょうの株式市場は、景気の先行きに対する懸念から半導体関連の銘柄を中心に売り注文が広がり、平均株価はきのうより1200円余り値下がりして取り引きを終えました。",
+            "株",
+            "：注文",
+        ),
+        (
+            "プロ野球の山川ホエールズは、森田投手が自身2回目となる右ひじのじん帯の修復手術を受け、来シーズンの公式戦をすべて休む見込みだと発表しました。",
+            "森田投手",
+            "ホエールズ：",
+        ),
     ],
 )
 def test_a_long_lead_keeps_its_point_and_its_doubts(said, kept, mangled):
@@ -115,6 +141,7 @@ def test_a_long_list_of_days_gets_a_headline():
         ("男性は意識がありません", "ありません"),
         ("県は来月、橋を撤去することを決めました", "撤去へ"),
         ("県は橋を撤去しないことを決めました", "撤去しないことを決めた"),
+        ("両国は年内の合意を目指しました", "目指した"),
         ("川があふれるおそれがあります", "おそれ"),
     ],
 )
