@@ -9,6 +9,7 @@ from itertools import combinations, product
 from radioseg_stream.japanese.dictionary import nouns_read, readings_of
 from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.reading import Kind, Reader, Word, clean, replaced
+from radioseg_stream.japanese.usual import usual
 
 _PARTICLES = frozenset("はがをにへとでもやかの")
 _NAME = re.compile("[一-鿿]{2,3}")
@@ -68,7 +69,7 @@ class Listed:
             for sound in filter(self._spellings.__contains__, sounds):
                 if heard in self:
                     yield len(span), heard
-                elif not _is_by_chance(span, sound, sounds[sound]):
+                elif not (_is_by_chance(span, sound, sounds[sound]) or _fits(words, first, stop)):
                     yield len(span), self._spellings[sound][0]
 
 
@@ -85,3 +86,10 @@ def _is_by_chance(span: Sequence[Word], sound: str, odd: int) -> bool:
     at_edge = any(w.kind == Kind.FUNCTION and w.spelling in _PARTICLES for w in (span[0], span[-1]))
     is_grammar = all(word.kind <= Kind.NUMBER for word in span)
     return len(sound) < (_SURE if at_edge or odd > 1 else _SHORTEST) or is_grammar
+
+
+def _fits(words: Sequence[Word], first: int, stop: int) -> bool:
+    """Whether they stand as they usually do: a listed 非難 leaves 避難してください alone."""
+    parts = (words[:first], words[first:stop], words[stop:])
+    left, heard, right = ("".join([word.spelling for word in each]) for each in parts)
+    return bool(usual(heard).longest_phrase(left, right))

@@ -15,15 +15,20 @@ class Usual(NamedTuple):
     phrases: str = ""  # in each of which ~ stands for the word
     subjects: str = ""  # words of the stories in which it turns up
 
+    def longest_phrase(self, left: str, right: str) -> int:
+        """The most characters around the word that one of its phrases accounts for."""
+        sides = (phrase.split("~") for phrase in self.phrases.split())
+        fits = (len(a + b) for a, b in sides if left.endswith(a) and right.startswith(b))
+        return max(fits, default=0)
+
     def fit(self, left: str, right: str, said: str) -> dict[str, float]:
         """How well the word goes between `left` and `right`, after all that was `said`."""
-        sides = (phrase.split("~") for phrase in self.phrases.split())
-        fits = [len(a + b) for a, b in sides if left.endswith(a) and right.startswith(b)]
+        longest = self.longest_phrase(left, right)
         near = f"{left[-_NEAR:]} {right}"
         subjects = [each for each in self.subjects.split() if each in f"{said} {left} {right}"]
         return {
-            "phrase": max(fits, default=0) > 1,
-            "ending": max(fits, default=0) == 1,
+            "phrase": longest > 1,
+            "ending": longest == 1,
             "subjects": math.log1p(len(subjects)),
             "subjects near": math.log1p(sum(each in near for each in subjects)),
         }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice, product
 
 from radioseg_stream.japanese import dictionary
 from radioseg_stream.japanese.morae import to_kana
@@ -13,11 +14,14 @@ _UNITS = [
         *("% パーセント", "°C 度", "km キロメートル キロ", "kg キログラム キロ", "m メートル"),
         *("cm センチメートル センチ", "mm ミリメートル ミリ", "g グラム", "t トン", "L リットル"),
         *("hPa ヘクトパスカル", "ha ヘクタール", "kW キロワット", "pt ポイント"),
+        *("m/s メートル", "m2 平方メートル", "km2 平方キロメートル 平方キロ"),
     )
 ]
 _SIGNS = {unit.lower() for units in _UNITS for unit in units}
 _ANY_SIGN = "|".join(sorted(_SIGNS, key=len, reverse=True))
-_UNIT = re.compile(rf"(?<=[\d十百千万億一二三四五六七八九])({_ANY_SIGN})(?![a-zァ-ー])", re.I)
+_UNIT = re.compile(
+    rf"(?<=[\d十百千万億一二三四五六七八九])({_ANY_SIGN})(?![a-zァ-ー]|(?<=2)\d)", re.I
+)
 _OTHERWISE = [
     (re.compile(pattern, re.I), others)
     for pattern, *others in (
@@ -52,12 +56,7 @@ def variants(word: str, by_parts: bool = True) -> list[str]:
         ),
     ]
     forms = [word, *(word[:start] + other + word[end:] for (start, end), other in changes)]
-    forms += [
-        form[: found.start()] + unit + form[found.end() :]
-        for form in forms
-        for found in _UNIT.finditer(form)
-        for unit in _units_like(found[0].lower())
-    ]
+    forms += [each for form in forms for each in _in_other_units(form)]
     others = {form.lower(): form for form in forms if form.lower() != word.lower()}
     return list(others.values())[:_MOST]
 
@@ -73,8 +72,15 @@ def finders(word: str) -> set[str]:
     }
 
 
-def _units_like(unit: str) -> Iterator[str]:
-    return (each for units in _UNITS if unit in map(str.lower, units) for each in units)
+def _in_other_units(word: str) -> Iterator[str]:
+    """Every one of them may be written in any way: 1m20cm."""
+    ways = [
+        [each for units in _UNITS if part.lower() in map(str.lower, units) for each in units]
+        if at % 2
+        else [part]
+        for at, part in enumerate(_UNIT.split(word))
+    ]
+    return islice(map("".join, product(*ways)), _MOST)
 
 
 @lru_cache(maxsize=1 << 12)

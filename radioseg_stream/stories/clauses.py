@@ -111,9 +111,8 @@ def _quoted_doer(phrases: list[Phrase], start: int, own: list[Phrase]) -> list[P
     kept = phrases[start:]
     if not own or any(map(_is_subject, kept[:-1])) or not any(map(_is_quoted, kept[:-1])):
         return []
-    acting = [p for head in phrases if head.link is not Link.NOUN for p in head.modifiers]
     between = phrases[phrases.index(own[-1]) + 1 : start]
-    return [each for each in between if each.particle == "が" and each in acting][-1:]
+    return [p for p in between if p.particle == "が" and PERSON.search(p.text.rstrip("が、"))][-1:]
 
 
 def _is_quoted(phrase: Phrase) -> bool:

@@ -34,6 +34,7 @@ _TITLE = re.compile(
     "さん|氏|君|選手|容疑者|被告|社長|会長|監督|教授|総理|首相|大臣|長官|知事|総裁|幹事長|代表|議員"
 )
 _LONGEST, _MOST_READINGS = 5, 60  # words of one stretch, and ways to read it
+_AROUND = 12  # characters
 _WELL_KNOWN = 3  # uses of a person's name in the corpus
 _MEASURES = {"mm": "ミリ", "cm": "センチ", "m": "メートル"}  # キロ would not say which
 _MEASURE = re.compile(rf"(?<=[\d万千百])({'|'.join(_MEASURES)})(?![A-Za-z/]|[23](?![\d.]))")
@@ -85,7 +86,7 @@ class Evidence:
         self._usage, self._listed = vocabulary.usage, vocabulary.listed
         self._doubts = Doubts(text, doubts)
         self._runners_up, self._terms = self._doubts.runners_up(), set(_TERM.findall(said))
-        self._sure, self._cuts = f"{said} {self._doubts.sure()}", _cuts(text)
+        self._sure = f"{said} {self._doubts.sure()}"
 
     def choices(self) -> Iterator[Choice]:
         text, words, start = self._text, self._words, 0
@@ -111,10 +112,15 @@ class Evidence:
             for each in (self._words[:first][-1:], self._words[stop : stop + 1])
         )
 
+        is_real = bool(readings_of(heard))  # then a homophone beside it was told apart from it
+        is_firm = span[0].kind == Kind.NAME and all(
+            w.spelling[1:] and readings_of(w.spelling) for w in span
+        )
+
         def fit(word: str) -> dict[str, float]:
             longer = [each for each in (before + word, word + after) if each != word]
             return usual(word).fit(left, right, self._said) | {
-                "said": word in self._said or (word != heard and word in self._sure),
+                "said": word in (self._said if word == heard or is_real else self._sure),
                 "uses": math.log1p(usage.count(word)),
                 "pairs": usage.has_pair(before, word) + usage.has_pair(word, after),
                 "compound": any(_WORD.fullmatch(each) and readings_of(each) for each in longer),
@@ -132,9 +138,8 @@ class Evidence:
             and all(usage.has_pair(a.spelling, b.spelling) for a, b in pairwise(span)),
         }
         for other, source in offers.items():
-            odds, facts = self._doubts.odds(text := left + other + right), fit(other)
-            is_backed = any(facts[name] for name in ("phrase", "subjects", "said", "compound"))
-            if is_backed or odds > FAINTEST_DOUBT or source == "person" or not own["heard: word"]:
+            odds, facts = self._doubts.odds(left + other + right), fit(other)
+            if not (is_real or is_firm) or _is_in_question(facts, own, odds > FAINTEST_DOUBT):
                 differs = source in ("second choice", "story")
                 facts |= {
                     source: 1,
@@ -144,7 +149,7 @@ class Evidence:
                     and Levenshtein.normalized_distance(sound, fold(reading_of(other))),
                     "shared": len(set(other) & set(heard)) / len(heard),
                     "shorter": len(other) < len(heard),
-                    "cuts": max(-3, min(3, _cuts(text) - self._cuts)),
+                    "cuts": max(-3, min(3, _cuts(left, other, right) - _cuts(left, heard, right))),
                 }
                 yield Choice(start, end, other, own | facts)
 
@@ -157,22 +162,40 @@ class Evidence:
             inside = (t for t in self._runners_up if t.startswith(left) and t.endswith(right))
             others = (t[len(left) : len(t) - len(right)] for t in inside)
             offers |= {word: "second choice" for word in others if readings_of(word)}
+        if heard < "一":  # katakana has no homophones to speak of
+            return _words_among(offers, heard)
         # Kanji that were chosen for their sound may be read otherwise.
         ways = [dict.fromkeys([word.reading, *readings_of(word.spelling)]) for word in span]
         odd = (fold("".join(each)) for each in islice(product(*ways), _MOST_READINGS))
         sounds = dict.fromkeys(odd, "odd reading")
         sounds |= dict.fromkeys([sound, *readings_of(heard)], "same sound")
-        for each, source in sorted(sounds.items(), key=lambda pair: pair[1]) * (heard >= "一"):
+        for each, source in sorted(
+            sounds.items(), key=lambda pair: pair[1]
+        ):  # so that "same sound" wins
             for word, kind in nouns_read(each):
                 if kind != "人名":
                     offers[word] = source
                 elif _TITLE.match(right) and self._is_known(word):
                     offers[word] = "person"
             offers |= dict.fromkeys(homophones(each), source)
-        return {word: offers[word] for word in offers if word != heard and _WORD.fullmatch(word)}
+        return _words_among(offers, heard)
 
     def _is_known(self, person: str) -> bool:
         return person in self._sure or self._usage.count(person) >= _WELL_KNOWN
+
+
+def _words_among(offers: dict[str, str], heard: str) -> dict[str, str]:
+    return {word: offers[word] for word in offers if word != heard and _WORD.fullmatch(word)}
+
+
+def _is_in_question(other: dict[str, float], own: dict[str, float], is_doubted: bool) -> bool:
+    """A real word stands unless the recogniser doubted it, or its very neighbours speak against it.
+    That its homophone is in the story is not enough: 避難 and 非難 are often in one.
+    """
+    if own["heard: phrase"] and not other["phrase"]:
+        return False
+    is_out_of_place = any(other[name] > own[f"heard: {name}"] for name in ("phrase", "compound"))
+    return is_doubted or (is_out_of_place and not own["name"])
 
 
 def as_spoken(text: str) -> str:
@@ -180,9 +203,9 @@ def as_spoken(text: str) -> str:
     return _MEASURE.sub(lambda found: _MEASURES[found[0]], text)
 
 
-def _cuts(text: str) -> int:
+def _cuts(left: str, word: str, right: str) -> int:
     """Sense takes fewer words than nonsense does."""
-    return sum([2 - word.is_known for word in morphemes(text)])
+    return sum([2 - each.is_known for each in morphemes(left[-_AROUND:] + word + right[:_AROUND])])
 
 
 @cache

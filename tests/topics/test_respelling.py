@@ -74,6 +74,10 @@ def doubt(before, token, other, odds):
             "県警は巡査を停職3か月の懲戒処分にしました。",
         ),
         ("地下水のくみ上げで、地盤が沈下しています。", None),
+        ("避難所の対応に非難の声が上がっています。", None),
+        ("知事は辞任の意向を示し、4月以降に新体制へ移行します。", None),
+        ("寒気が流れ込むため、暖房中の換気に注意を喚起しています。", None),
+        ("阿部さんと安倍さんと安部さんは、日進工業の社員です。", None),
         ("駅前の食堂で、焼き魚の定食が人気です。", None),
         (
             "積雪は30cmで、風速は25m、時速は40km/hです。",
@@ -123,3 +127,9 @@ def test_faint_doubts_change_no_clean_story(engine, story, chance):
         faint = doubt(unit.text[at - 2 : at], unit.text[at], chance.choice("官感観士市師"), -8)
         units.append(replace(unit, recogniser="any", doubts=(faint,)))
     assert [each.text for each in only("unit", segment(engine, units))] == list(story)
+
+
+def test_a_listed_word_leaves_alone_a_homophone_that_is_in_its_place(tmp_path):
+    (tmp_path / "w.csv").write_text("word,reading\n非難,ひなん\n", encoding="utf-8")
+    engine = Engine(Settings(words=tmp_path / "w.csv"))
+    assert written(engine, "直ちに高台へ避難してください。") == "直ちに高台へ避難してください。"
