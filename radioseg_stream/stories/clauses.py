@@ -96,7 +96,7 @@ def _clauses(statement: str) -> Iterator[Clause]:
         ifs = [_clause_of(each) for each in asserted if _CONDITION.search(each.text)]
         doers = own[-1:] + _quoted_doer(phrases, at, own)
         needed = [*ifs[:1], *map(_named, doers), *matters]
-        yield Clause(text, " ".join(needed), is_open, cost)
+        yield Clause(text, " ".join(filter(None, needed)), is_open, cost)
 
 
 def _matter(phrase: Phrase) -> str:
@@ -129,10 +129,12 @@ def _clause_of(phrase: Phrase) -> str:
 
 
 def _named(subject: Phrase) -> str:
-    """With what it cannot do without: 車の男, and not 男, if that is short."""
+    """With what it cannot do without: 外務省の報道官, or a label beside it would say whose."""
     name, nearest = subject.text.rstrip("、")[:-1], subject.modifiers[:1]
-    is_bare = len(name) <= BARE or _FORMAL.fullmatch(name) or name.endswith("ら")
-    return "".join([each.text for each in nearest if is_bare and each.particle == "の"]) + name
+    is_role = PERSON.search(name) and all(word.group != "固有名詞" for word in subject.words)
+    is_bare = len(name) <= BARE or _FORMAL.fullmatch(name) or is_role
+    owner = "".join([each.text for each in nearest if is_bare and each.particle == "の"])
+    return owner + name if owner or not _FORMAL.fullmatch(name) else ""
 
 
 def _is_subject(phrase: Phrase) -> bool:
@@ -150,5 +152,5 @@ def _loss(modifier: Phrase, head: Phrase, is_next: bool) -> float:
         return _MISSED if not is_next else NEEDED if is_bound or is_whose else _NARROWS
     if modifier.has_comma or not is_next:
         return _MISSED * (head.link is Link.NOUN and not modifier.has_comma)
-    is_needed = _COMPLETES.search(modifier.text) or modifier.particle in ("が", "も", "は")
+    is_needed = _COMPLETES.search(modifier.text) or modifier.particle in ("が", "も", "は", "しか")
     return NEEDED if is_needed or _FORMAL.fullmatch(modifier.text[:-1]) else _MISSED
