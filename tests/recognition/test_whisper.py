@@ -243,3 +243,15 @@ def test_whisper_tells_its_second_choices(fast_engine, speech):
     for text, doubt in doubts:
         assert doubt.before + doubt.token in text and doubt.token not in doubt.others
         assert list(doubt.odds) == sorted(doubt.odds, reverse=True) and doubt.odds[0] <= 0
+
+
+@pytest.mark.parametrize(("seconds", "gaps"), [(0.9, 0), (1.8, 1)])
+def test_a_word_made_up_for_a_breath_is_no_gap(seconds, gaps):
+    class Guessing:
+        tells_times = True
+
+        def hear(self, clips, closely):
+            return [Draft(["ãĤ¹", "ãĥĥ"], [0.2, 0.3], [-1.5, -1.5]) for _ in clips]  # スッ
+
+    (heard,) = Whisper("guessing", Guessing()).transcribe([np.zeros(int(seconds * 16000), "f4")])
+    assert [each.text for each in heard] == [None] * gaps

@@ -25,6 +25,7 @@ _EDGES = 0.5  # seconds of a clip that are its margins
 _DOUBTFUL, _UNLIKELY, _HOPELESS = -0.25, -0.5, -0.7  # log chance of a token
 _LEAST_GRAMMAR = 0.15  # the share of hiragana; sounds that are only transliterated have none
 _WORTH_A_GAP = 2.2  # seconds, of a clip in which no word is found at all
+_A_BREATH = 1.0  # seconds, with its margins; Whisper makes up a word for one
 _WORTH_HALVING = 3.0  # seconds
 _SLOWEST_HALF = 5.0  # morae a second; where words were missed, a slow half probably lacks more
 _CLAUSE = re.compile("[^、。!?]+[、。!?」』)]*")
@@ -167,7 +168,7 @@ class _Hearing:
 
     def transcripts(self) -> Iterator[Transcript]:
         if not self._text or self._is_invented():
-            if self._text or self._seconds > _WORTH_A_GAP:
+            if self._seconds > (_A_BREATH if self._text else _WORTH_A_GAP):
                 yield Transcript(None, 0, self._seconds)
             return
         text, confidence = punctuated(self._text), math.exp(self._log_chance)
