@@ -48,6 +48,7 @@ class Origin:
     """Is shared by every hearing of one clause of one recording."""
 
     airing: Airing | None = None  # once a piece that holds it has closed
+    spelled: tuple[str, str] | None = None  # the unit that began with it: as heard, and respelled
 
 
 class Doubt(NamedTuple):

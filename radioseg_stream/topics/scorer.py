@@ -21,7 +21,7 @@ from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
 from radioseg_stream.topics.respelling import LATELY, as_spoken, respelled
 from radioseg_stream.topics.sense import DIMENSIONS, Role, Vector, shipped_sense
 from radioseg_stream.topics.vocabulary import Vocabulary
-from radioseg_stream.units import Unit
+from radioseg_stream.units import Origin, Unit
 
 # A tally is a vector that adds up over units: these sums, then for each topic the evidence of
 # the words, and then for each topic that of the gist.
@@ -86,7 +86,11 @@ def score(
     lately = last.lately if last else ""
     if unit.text and unit.recogniser:
         heard = clean(text := vocabulary.listed.respelled(unit.text))
-        better = as_spoken(respelled(heard, unit.doubts, vocabulary, lately, reported))
+        origin = unit.origins[0] if unit.origins else Origin()
+        if not origin.spelled or origin.spelled[0] != heard:  # one recording keeps one spelling
+            better = respelled(heard, unit.doubts, vocabulary, lately, reported)
+            origin.spelled = heard, as_spoken(better)
+        better = origin.spelled[1]
         unit = replace(unit, text=text if better == heard else better)
         lately = (lately + Doubts(better, unit.doubts).sure())[-LATELY:]
     written = vocabulary.reader.read(unit.text) if unit.text else []
