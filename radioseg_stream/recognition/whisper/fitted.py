@@ -199,9 +199,7 @@ class _Path:
         self.tokens: list[int] = []
         self.frames: list[int] = []
         self.log_chances: list[float] = []
-        self.others: list[
-            tuple[list[int], Sequence[float]]
-        ] = []  # second choices, and their log odds
+        self.others: list[tuple[list[int], Sequence[float]]] = []  # second choices, and their odds
         self.done = False
 
     def add(self, log_chances: Table, frame: int, end: int) -> None:
