@@ -146,7 +146,8 @@ async def test_the_default_sound_may_be_in_the_variants_themselves(tmp_path):
         (b"another 16 bytes", "the stream's key does not decrypt it"),
     ],
 )
-async def test_a_key_that_is_refused_or_wrong_is_named(tmp_path, key, fault):
+async def test_a_key_that_is_refused_or_wrong_is_named(tmp_path, monkeypatch, key, fault):
+    monkeypatch.chdir(tmp_path)  # where the muxer writes the key
     files = segments(tmp_path, 3, hls_enc="1", hls_enc_key="0123456789abcdef", hls_enc_key_url="k")
     with http_server(serving(files | {"k": key})) as url:
         assert (await listen(f"{url}/s.m3u8", faults(1)))[2][0] == fault
