@@ -4,7 +4,7 @@ import re
 
 from radioseg_stream.japanese.dictionary import Morpheme, morphemes
 
-_DOUBTS = "考え|認識|方針|意向|見通し|見込み|見方|おそれ|恐れ|疑い|可能性"
+_DOUBTS = "考え|認識|方針|意向|見通し|見込み|見方|おそれ|恐れ|疑い|可能性|予定"
 _SHORTER = [
     (re.compile(pattern + "$"), ending)
     for pattern, ending in (
@@ -13,13 +13,26 @@ _SHORTER = [
             "",
         ),
         (
-            "(?<=[一-鿿]{2})すること(?:に(?:しています|なりました|なっています|しました)|を決めました|が決まりました)",
+            "(?<=[一-鿿ァ-ー]{2})すること(?:に(?:しています|なりました|なっています|しました)|を決めました|が決まりました)",
             "へ",
         ),
         ("(?<=[るうくすつむぶぐ])ことにしています", "予定"),
-        (f"({_DOUBTS})(?:を(?:示|明らかに)しました|です|があ(?:ります|る))", r"\1"),
-        ("(?<=[たるだ])ことを明らかにしました", "と明かす"),
+        (
+            f"({_DOUBTS})(?:を(?:示し|明らかにし|強調し|固め)ました|です|となりました|があ(?:ります|る))",
+            r"\1",
+        ),
+        ("(?<=[たるだ])(?:ことを|と)明らかにしました", "と明かす"),
         ("(?<=[たるだ])ことを(?=発表しました$)(.*)", r"と\1"),
+        (r"(?<=[一-鿿]{2})(?:を(?:\d+日に)?行いました|が(?:行われ|開かれ)ました)", ""),
+        ("(事故|事件|火事|火災|地震)が(?:あり|発生し)ました", r"\1"),
+        ("(判決)を言い渡しました|(検査|捜索)に入りました", r"\1\2"),
+        (
+            "が?((?<=疑いで)(?:再?逮捕|書類送検|起訴)|公開|観測|確認|解除|発見|採択|可決)されました",
+            r"\1",
+        ),
+        ("(呼びかけ)(?:ました|ています)|(値[上下]がり)し(?:ました|ています)", r"\1\2"),
+        ("(意気込み|抱負|意欲|期待|懸念|判断|優勝|連覇)を(?:話し|語り|示し|果たし)ました", r"\1"),
+        ("(?<=[一-鿿ァ-ヶ%])となりました", "に"),
         ("(?<=」)(?:など)?と(?:述べ|話し)(?:ました|ています)", ""),
     )
 ]
@@ -32,10 +45,13 @@ _PAST |= dict.fromkeys("うつる", "った") | dict.fromkeys("ぬぶむ", "ん�
 def shortened(statement: str) -> str:
     for pattern, ending in _SHORTER:
         statement = pattern.sub(ending, statement) or statement
+    deed, polite = _DEED.search(statement), _POLITE.search(statement)
+    if not (deed or polite):
+        return statement
     words = [word for word in morphemes(statement) if word.lemma not in ("ます", "た")]
-    if (deed := _DEED.search(statement)) and words[-1].lemma in ("する", "いたす"):
+    if deed and words[-1].lemma in ("する", "いたす"):
         return statement[: deed.start()]  # 発表しました, but not 目指しました
-    if not ((polite := _POLITE.search(statement)) and words and words[-1].form == "連用"):
+    if not (polite and words and words[-1].form == "連用"):
         return statement
     verb = words[-1]
     start = statement[: polite.start()].removesuffix(verb.spelling)

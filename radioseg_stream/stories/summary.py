@@ -21,6 +21,7 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 KEYWORDS = 6
 
 _LEAST_LEAD, _LEAD_MORAE = 20, 300  # morae of a sentence that can give the headline
+_FULL_LEAD = 50  # morae of a first sentence that is no teaser
 _AT_HOME, _ABROAD = ("ACC", "WEA"), "INT"  # the same crime or storm has another topic abroad
 _LEADS = 3  # sentences that may give it
 _LATER = 0.2  # how much less likely each is than the last
@@ -105,8 +106,8 @@ class Summary:
             leads = units[-1].roles[[Role.LEAD, Role.FLASH]].sum() if has_text else 1.0
             return min(_morae(units), _LEAST_LEAD), leads * _LATER**number
 
-        text = ""
-        for scored in self._opening[max(range(len(self._opening)), key=fitness)]:
+        text, choices = "", 1 if _morae(self._opening[0]) >= _FULL_LEAD else len(self._opening)
+        for scored in self._opening[max(range(choices), key=fitness)]:
             if text and text[-1] not in "、," and (scored.pause or not scored.unit.text):
                 text += "、"
             text += clean(scored.unit.text or "") or self._spell(scored.morae[:_LEAD_MORAE], topic)

@@ -1,104 +1,118 @@
-"""The words of a story, and the chance that an editor would put each in its title.
+"""The terms of a story, and the chance that an editor would put each in its title, as it stands.
 
-`tools/training/fit_headlines.py` learns that from the titles of the corpus.
+A term is any run of whole words within a run of one script: 一般参賀 and 新年一般参賀 are two.
+`tools/training/fit_headlines.py` learns the chances from titles.
 """
 
 import json
 import math
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from radioseg_stream.japanese.dictionary import Morpheme, morphemes
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "data" / "titles.json"
-WORD = re.compile(r"[一-鿿々]{2,}|[ァ-ヶー]{2,}|[A-Za-z]{2,}")
+RUN = re.compile(r"[一-鿿々]{2,}|[ァ-ヶー]{2,}|[A-Za-z]{2,}")
+MEASURES = (
+    *("any", "sentence", "uses", "spread", "recurs", "sentences", "in second", "uses alone"),
+    *("share alone", "uses of its run", "place", "length of sentence", "letters", "katakana"),
+    *("quoted", "words", "after a number", "cut short"),
+)
 
-_NOMINAL = ("名詞", "接頭辞", "接尾辞", "形状詞")
-_KANA = re.compile("[ぁ-ゖ]")
-_KATAKANA = re.compile("[ァ-ヶ]")
-
-
-class Compound(NamedTuple):
-    """A run of nouns."""
-
-    parts: tuple[Morpheme, ...]
-    sentence: int
-    place: float  # in that sentence, from 0 to 1
-    particle: str  # that follows it
-
-    @property
-    def text(self) -> str:
-        return "".join([part.spelling for part in self.parts])
+_SOURCES, _READ = 3, 13  # sentences that give terms, and in which they are counted
+_LONGEST = 300  # characters of each
+_WORDS = 5  # of a term, at most
 
 
-def compounds_of(sentences: Sequence[str]) -> Iterator[Compound]:
-    for number, sentence in enumerate(sentences):
-        words, done = morphemes(sentence), 0
-        for is_noun, run in groupby(words, _is_nominal):
-            done += len(parts := tuple(run))
-            if is_noun:
-                following = "".join(word.spelling for word in words[done : done + 1])
-                yield Compound(parts, number, done / len(words), following)
+class Sentence(NamedTuple):
+    text: str
+    words: list[Morpheme]
+    starts: list[int]  # of each word, and then the end
 
 
-def _is_nominal(word: Morpheme) -> bool:
-    is_time = word.group == "普通名詞" and word.use == "副詞可能"
-    is_kana = not _KANA.sub("", word.spelling) and len(word.spelling) < 3 and word.part != "名詞"
-    return word.part in _NOMINAL and not (is_time or is_kana)
+class Facts(NamedTuple):
+    in_lead: bool
+    measures: tuple[float, ...]
+    marks: list[str]
 
 
-def features_of(compounds: Sequence[Compound]) -> dict[str, dict[str, float]]:
-    """By word."""
-    counts, sentences, found = Counter[str](), dict[str, set[int]](), dict[str, dict[str, float]]()
-    for compound in compounds:
-        for at, part in enumerate(compound.parts):
-            for word in WORD.findall(part.spelling):
-                counts[word] += 1
-                sentences.setdefault(word, set()).add(compound.sentence)
-                if word not in found:
-                    found[word] = _of_first_use(word, compound, at)
-    length = 1 + max((compound.sentence for compound in compounds), default=0)
-    for word, facts in found.items():
-        uses, in_lead = math.log(counts[word]), facts["in lead"]
-        facts |= {"uses": uses, "uses, if in lead": uses * in_lead, "length": math.log(length)}
-        facts |= {"spread": (len(sentences[word]) - 1) / length, "in second": 1 in sentences[word]}
-    return found
+class Wording:
+    """Of a story, its lead first."""
+
+    def __init__(self, sentences: Sequence[str]) -> None:
+        self._texts = [each[:_LONGEST] for each in sentences[:_READ]]
+        self.whole = "\n".join(self._texts)
+        self.sources = [_sentence(text) for text in self._texts[:_SOURCES]]
+
+    def chances(self) -> dict[str, float]:
+        in_lead, elsewhere, marks = _weights()
+        found = {}
+        for term, facts in self.facts().items():
+            weights = in_lead if facts.in_lead else elsewhere
+            odds = sum(
+                [weight * each for weight, each in zip(weights, facts.measures, strict=True)]
+            )
+            odds += sum([marks.get(mark, 0.0) for mark in facts.marks])
+            found[term] = 1 / (1 + math.exp(-odds))
+        return found
+
+    def facts(self) -> dict[str, Facts]:
+        """Of each term, where it is first said."""
+        found, alone = dict[str, Facts](), Counter(RUN.findall(self.whole))
+        later = self._texts[1:]
+        for number, sentence in enumerate(self.sources):
+            text, words, starts = sentence
+            for run, first, last in _spans(sentence):
+                start, end = max(starts[first], run.start()), min(starts[last], run.end())
+                if end - start < 2 or (term := text[start:end]) in found:
+                    continue
+                uses, recurs = self.whole.count(term), [term in each for each in later]
+                measures = (
+                    *(1, number, math.log(uses), sum(recurs) / len(self._texts), any(recurs)),
+                    *(math.log(len(self._texts)), any(recurs[:1]), math.log1p(alone[term])),
+                    *(alone[term] / uses, math.log(self.whole.count(run[0])), start / len(text)),
+                    *(math.log(len(text)), min(len(term), 8) / 3, "ァ" <= term[0] <= "ヶ"),
+                    text.count("「", 0, start) > text.count("」", 0, start),
+                    *(last - first - 1, text[start - 1 : start].isdigit(), end < starts[last]),
+                )
+                shape = f"{start == run.start():d}{end == run.end():d}{min(last - first, 3)}"
+                marks = _marks(term, shape, words, first, last)
+                found[term] = Facts(not number, measures, marks)
+        return found
 
 
-def _of_first_use(word: str, compound: Compound, at: int) -> dict[str, float]:
-    part, in_lead = compound.parts[at], compound.sentence == 0
-    return {
-        "any": 1,
-        "in lead": in_lead,
-        "lateness": math.log1p(compound.sentence),
-        "place in lead": compound.place * in_lead,
-        "ends lead": in_lead and compound.place > 0.8,
-        "letters": min(len(word), 6) / 3,
-        "katakana": bool(_KATAKANA.match(word)),
-        "alone": len(compound.parts) == 1,
-        "first": at == 0,
-        "last": at == len(compound.parts) - 1,
-        "crowded": math.log(len(compound.parts)),
-        "after a name": at > 0 and compound.parts[at - 1].use == part.use == "人名",
-        f"is {part.group} {part.use}": 1,
-        f"before {compound.particle[:1]}": 1,
-        f"word {word}": 1,
-    }
+def _sentence(text: str) -> Sentence:
+    words = morphemes(text)
+    return Sentence(text, words, [0, *accumulate([len(word.spelling) for word in words])])
 
 
-def chances(compounds: Sequence[Compound]) -> dict[str, float]:
-    weights = _weights()
-    return {
-        word: 1 / (1 + math.exp(-sum([weights.get(k, 0) * v for k, v in facts.items()])))
-        for word, facts in features_of(compounds).items()
-    }
+def _spans(sentence: Sentence) -> Iterator[tuple[re.Match[str], int, int]]:
+    for run in RUN.finditer(sentence.text):
+        stop = bisect_left(sentence.starts, run.end())
+        for first in range(bisect_right(sentence.starts, run.start()) - 1, stop):
+            for last in range(first + 1, min(stop, first + _WORDS) + 1):
+                yield run, first, last
+
+
+def _marks(term: str, shape: str, words: list[Morpheme], first: int, last: int) -> list[str]:
+    head, after = words[last - 1], [word.spelling for word in words[last : last + 2]]
+    return [
+        *(f"is {term}", f"ends {term[-1]}", f"shape {shape}", f"{head.group} {head.use} {shape}"),
+        *(f"before {''.join(after[:1])}", f"before two {''.join(after)}"),
+        f"after {words[first - 1].spelling if first else ''}",
+        *[f"has {word.spelling}" for word in words[first:last]],
+    ]
 
 
 @cache
-def _weights() -> dict[str, float]:
-    return dict(json.loads(WEIGHTS_FILE.read_bytes()))
+def _weights() -> tuple[list[float], list[float], dict[str, float]]:
+    weights = json.loads(WEIGHTS_FILE.read_bytes())
+    usual = [weights.get(name, 0.0) for name in MEASURES]
+    more = [weights.get(f"{name}, in a lead", 0.0) for name in MEASURES]
+    return [a + b for a, b in zip(usual, more, strict=True)], usual, weights

@@ -1,12 +1,17 @@
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.stories.clauses import LENGTH
 from radioseg_stream.stories.endings import shortened
 from radioseg_stream.stories.headline import headline_of
+from radioseg_stream.stories.labels import labels_of
+from radioseg_stream.stories.terms import RUN, Wording
+from radioseg_stream.stories.trimming import trimmed
 from tests.support import BANK, FIRE, STORIES, only, segment, units_of
 
 SENTENCES = [line for story in STORIES for line in story]
@@ -18,9 +23,8 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
     made = headline_of([sentence], SENTENCES[:3])
     label, _, clause = made.rpartition("：")
     assert 4 <= len(made) <= LENGTH
-    assert clause[:-2] in sentence or clause[:-2] in re.sub(
-        "(きょう|きのう|けさ\\w*|昨夜)、", "", sentence
-    )
+    pause = re.compile("(?<=[はがでにを])、")
+    assert pause.sub("", clause[:-2]) in pause.sub("", trimmed(sentence))
     assert all(each in sentence + "".join(SENTENCES[:3]) for each in label.split())
 
 
@@ -122,6 +126,31 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
             "職員",
             "：取得していなかった",
         ),
+        (
+            "緑の党の森田代表は、大野議員が逮捕された汚職事件について、県議会の冒頭から徹底した追及を続け、知事を辞職に追い込みたいという考えを示しました。",
+            "森田代表：",
+            "議員：",
+        ),
+        (
+            "山川市の空き家に知人の遺体を遺棄したとして逮捕された48歳の容疑者が、知人の口座から無断で現金を引き出したとして、窃盗の疑いで再逮捕されました。",
+            "窃盗の疑い",
+            "：再逮捕",
+        ),
+        (
+            "対話型ロボットを手がける北斗ロボティクスは、商社大手の丸川物産や山川銀行、それに電機大手の南星電機から、あわせて900億円の資金を調達すると発表しました。",
+            "900億円",
+            "：電機大手の南星電機から",
+        ),
+        (
+            "あすからの3連休は、関東から九州の太平洋側は穏やかに晴れる所が多いものの、北陸では土曜日の夜から日曜日にかけて大雪となるところもある見込みです。",
+            "北陸",
+            "太平洋側",
+        ),
+        (
+            "山川市で開かれているバレーボールの全国大会は女子の決勝が行われ、港南クラブの佐野選手が北斗大学との接戦で20得点をあげ、大会の最優秀選手に選ばれました。",
+            "佐野選手",
+            "大会：大会",
+        ),
     ],
 )
 def test_a_long_lead_keeps_its_point_and_its_doubts(said, kept, mangled):
@@ -171,3 +200,36 @@ def test_a_word_that_the_recogniser_doubted_is_kept_out_if_it_can_be():
 @given(st.lists(st.sampled_from("ます ました 、 し 行き 開き れ 県は 「 」 こと を が 。".split())))
 def test_any_scraps_of_grammar_get_a_headline(scraps):
     assert len(headline_of(["".join(scraps)])) <= LENGTH
+
+
+@pytest.mark.parametrize(
+    ("said", "left"),
+    [
+        ("また、県は5日、およそ300人に避難を求めました。", "県は、約300人に避難を求めました"),
+        ("警察によりますと、けさ6時ごろ、車が横転しました。", "車が横転しました"),
+        ("市は5日、道路を閉鎖します。", "市は5日、道路を閉鎖します"),
+        ("きょうの東京は晴れです。", "きょうの東京は晴れです"),
+    ],
+)
+def test_a_lead_loses_only_what_speech_needs(said, left):
+    assert trimmed(said) == left
+
+
+@pytest.mark.parametrize("denied", ["津波の心配はありません。", "けが人はいません。"])
+def test_what_is_denied_is_no_label_without_its_denial(denied):
+    lead = "けさ、山川県の沖合を震源とする地震があり、港南市で震度4の揺れを観測しました。"
+    labels = [each.text for each in labels_of(Wording([lead, denied, denied]))]
+    subject = denied.partition("は")[0]
+    assert f"{subject}なし" in labels and subject not in labels
+
+
+def test_headlines_hold_most_of_an_editors_terms():
+    """The weights have seen these reports, so this is a floor and no measure."""
+    shares = []
+    for line in (Path(__file__).parents[2] / "training/titles/society.txt").open(encoding="utf-8"):
+        title, _, text = line.strip().partition("\t")
+        if terms := [each for each in RUN.findall(title) if each in text]:
+            lead, *story = SENTENCE.findall(text)
+            made = headline_of([lead], story)
+            shares.append(sum(each in made for each in terms) / len(terms))
+    assert len(shares) > 150 and sum(shares) / len(shares) > 0.65

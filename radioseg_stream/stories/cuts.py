@@ -1,0 +1,66 @@
+"""What is lost when a sentence's first phrases are cut off, as a share of a title's terms."""
+
+import re
+
+from radioseg_stream.japanese.grammar import BARE, CONDITION, FORMAL, PERSON
+from radioseg_stream.japanese.syntax import Link, Phrase
+
+# The rest is false or broken; it is hard to follow; it is less exact; it hardly differs.
+NEEDED, BOUND, NARROWS, _MISSED = 1.0, 0.15, 0.02, 0.003
+
+_CASES = ("を", "が", "に", "と")
+_ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
+_LIMITS = re.compile(
+    "(?:しか|以外.?|除[いき].?|より|ほど|よう|だけ.?|のみ.?|(?:疑い|容疑|罪)で、?)$"
+)
+_LISTS = re.compile("(?:それに|および|.*[^ぁ-ゖ」][とや])、?")  # the rest would pass for all
+_TELLS_WHAT = re.compile("と(?:いう|する|の)$")
+
+
+def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> float:
+    """Those `shown` are dropped, but stand in the label."""
+    if not dropped:
+        return 0.0
+    # Whatever the parse says, a verb that comes first has lost what was just before it.
+    is_torn = kept[0].is_predicate and len(kept) > 1 and not dropped[-1].has_comma
+    cost = NEEDED * (is_torn and dropped[-1] not in shown)
+    cost += NEEDED * bool(_LISTS.fullmatch(dropped[-1].text))
+    for head in kept:
+        cases = {each.particle for each in head.modifiers if each in kept}
+        for each in (each for each in head.modifiers if each not in kept):
+            is_next = each is dropped[-1] and head is kept[0]
+            if _TELLS_WHAT.search(each.text):
+                cost += NEEDED
+            elif each.link is Link.NOUN:
+                cost += _noun_loss(each, head) if is_next else _MISSED
+            elif each not in shown or (is_next and head is not kept[-1]):
+                cost += _verb_loss(each, head, is_next, cases)
+    return cost
+
+
+def _noun_loss(modifier: Phrase, head: Phrase) -> float:
+    name, first = head.text.rstrip("、").removesuffix(head.particle), head.words[0]
+    if FORMAL.fullmatch(first.spelling) or FORMAL.fullmatch(modifier.text[:-1]):
+        return NEEDED
+    # 目の of 不自由な男性; and without 外務省の, a label beside 報道官 would say whose.
+    is_role = PERSON.search(name) and all(word.use != "人名" for word in head.words)
+    if modifier.particle == "の" and (is_role or head.is_predicate):
+        return NEEDED
+    return (
+        BOUND if len(name.removesuffix("たち")) <= BARE and first.group != "固有名詞" else NARROWS
+    )
+
+
+def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -> float:
+    """`is_next` if the cut is between the two. `cases` are the particles that the head keeps."""
+    if modifier.particle == "が" and "が" in cases:
+        return _MISSED  # it is some other verb's
+    if modifier.particle in ("を", "が") or CONDITION.search(modifier.text):
+        return NEEDED * (1 + is_next)
+    if _LIMITS.search(modifier.text):
+        return NEEDED
+    if is_next and (not modifier.has_comma or head.link is Link.NOUN):
+        return BOUND if modifier.particle == "で" else NEEDED
+    if FORMAL.fullmatch(modifier.text[:-1]) or _ARGUMENT.search(modifier.text):
+        return BOUND if cases.isdisjoint(_CASES) else NARROWS
+    return _MISSED
