@@ -8,7 +8,9 @@ FORMAL = re.compile(
     "姿勢|動き|取り組み|状況|状態|必要|影響|場合|際|前|後|あと|間|一部|ほう|方|罪|声|場所|分野|問題|中心|とき|よう|ほか|上|うえ|一方"
 )
 BARE = 2  # characters of a noun that says too little
-PERSON = re.compile("(?:[者員官長相臣氏男女人性手領告事問生師士客]|さん|幹部|トップ)ら?$")
+PERSON = re.compile(
+    "(?:[者員官長相臣氏男女人性手領告事問生師士客王]|さ[んま]|幹部|トップ|代表|総[理裁統]|主席|党首|監督|教授|陛下|巡査)ら?$"
+)
 CONDITION = re.compile("(?:[れけせばえて]ば|たら|なら|場合.?|れば|限り)、?$")
 # What came before one of these may not be so.
 HEDGE = re.compile(
