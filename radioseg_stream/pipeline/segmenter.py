@@ -111,7 +111,7 @@ class Segmenter:
         pause = None
         if self._unbroken and self._last_speech is not None:
             pause = unit.start - self._last_speech
-        scored = score(unit, self._vocabulary, pause, self._last, self._linker.reported(unit))
+        scored = score(unit, self._vocabulary, pause, self._last, self._linker.reported)
         self.time = max(self.time, unit.end)
         self._unbroken = bool(scored.morae)
         if not scored.morae:

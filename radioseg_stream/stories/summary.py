@@ -7,7 +7,6 @@ from typing import cast
 import numpy as np
 
 from radioseg_stream.events import SegmentEvent, SegmentKind, StoryEvent
-from radioseg_stream.japanese.doubts import Doubts
 from radioseg_stream.japanese.places import is_set_abroad
 from radioseg_stream.japanese.reading import clean
 from radioseg_stream.japanese.sentences import SENTENCE
@@ -49,9 +48,9 @@ class Summary:
             self._tally = np.zeros_like(scored.tally)
         self.end = max(self.end, scored.unit.end)
         self._tally += scored.tally
-        self._said.append(text := scored.unit.text or "")
+        self._said.append(scored.unit.text or "")
         if len(self._sure) < _READ:
-            self._sure.append(Doubts(clean(text), scored.unit.doubts).sure())
+            self._sure.append(scored.sure)
         self.morae += len(scored.morae)
         weight = _LEAD_WEIGHT if len(self._opening) == 1 else 1
         self._words.update(scored.content.tolist() * weight)

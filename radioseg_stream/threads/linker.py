@@ -64,7 +64,7 @@ class Linker:
 
     def reported(self, unit: Unit) -> str:
         """What earlier reports said of the event that a recognised unit seems to tell of."""
-        if not (self._threads and unit.text and unit.recogniser):
+        if not (self._threads and unit.text):
             return ""
         before = [each.text or "" for each in islice(reversed(self._units), _CLUES)]
         return self._threads.reported("".join([*before[::-1], unit.text]), self._aired(unit.start))

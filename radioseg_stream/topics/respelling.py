@@ -27,7 +27,7 @@ from radioseg_stream.units import FAINTEST_DOUBT, Doubt
 WEIGHTS_FILE = Path(__file__).parent.parent / "data" / "respelling.json"
 LATELY = 600  # characters that serve as evidence, or about two minutes
 
-_BAR = 0.8  # log odds, at which over ten words are mended for each that is spoiled
+_BAR = 0.8  # log odds; above even, as a spoiled word is worse than one left wrong
 _WORD = re.compile("[一-鿿ァ-ヶ][一-鿿々ァ-ヶー]{1,9}")
 _TERM = re.compile("[一-鿿々]{3,}|[ァ-ヶー]{4,}")
 _TITLE = re.compile(
@@ -169,9 +169,8 @@ class Evidence:
         odd = (fold("".join(each)) for each in islice(product(*ways), _MOST_READINGS))
         sounds = dict.fromkeys(odd, "odd reading")
         sounds |= dict.fromkeys([sound, *readings_of(heard)], "same sound")
-        for each, source in sorted(
-            sounds.items(), key=lambda pair: pair[1]
-        ):  # so that "same sound" wins
+        # "same sound" comes last, and so wins.
+        for each, source in sorted(sounds.items(), key=lambda pair: pair[1]):
             for word, kind in nouns_read(each):
                 if kind != "人名":
                     offers[word] = source

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -59,7 +59,8 @@ class ScoredUnit:
     closes: tuple[float, float]  # the log odds of each that the sentence is its story's last
     ends_sentence: bool
     pause: float | None  # before it, in seconds, if that is known to have been silent
-    lately: str  # what the recogniser was sure of up to its end, as evidence of spellings
+    sure: str  # its text, less what the recogniser doubted
+    lately: str  # the same of the last minutes, as evidence of spellings
 
     @property
     def unknown_cost(self) -> float:
@@ -78,21 +79,22 @@ def score(
     vocabulary: Vocabulary,
     pause: float | None = None,
     last: ScoredUnit | None = None,
-    reported: str = "",
+    reported: Callable[[Unit], str] = lambda unit: "",
 ) -> ScoredUnit:
-    """`last` is the unit before it, whose sentence it may go on with. `reported` is what other
+    """`last` is the unit before it, whose sentence it may go on with. `reported` tells what other
     reports of its event have said.
     """
-    lately = last.lately if last else ""
+    sure, lately = clean(unit.text or ""), last.lately if last else ""
     if unit.text and unit.recogniser:
         heard = clean(text := vocabulary.listed.respelled(unit.text))
         origin = unit.origins[0] if unit.origins else Origin()
         if not origin.spelled or origin.spelled[0] != heard:  # one recording keeps one spelling
-            better = respelled(heard, unit.doubts, vocabulary, lately, reported)
+            better = respelled(heard, unit.doubts, vocabulary, lately, reported(unit))
             origin.spelled = heard, as_spoken(better)
         better = origin.spelled[1]
         unit = replace(unit, text=text if better == heard else better)
-        lately = (lately + Doubts(better, unit.doubts).sure())[-LATELY:]
+        sure = Doubts(better, unit.doubts).sure()
+        lately = (lately + sure)[-LATELY:]
     written = vocabulary.reader.read(unit.text) if unit.text else []
     morae = spoken.from_phonemes(unit.phonemes) or "".join([word.reading for word in written])
     folded = spoken.fold(morae)
@@ -119,9 +121,8 @@ def score(
         roles, closes = sense.roles(sound + folded, ends)
         by_sound, also = sense.roles(folded, ends) if sound else (roles, closes)
     words = (morae, folded, written, spans, known, content, tally, meaning)
-    return ScoredUnit(
-        unit, *words, sentence, sound + folded, roles, by_sound, (closes, also), ends, pause, lately
-    )
+    of_sentence = (sentence, sound + folded, roles, by_sound, (closes, also), ends)
+    return ScoredUnit(unit, *words, *of_sentence, pause, sure, lately)
 
 
 def scoring_ahead(units: Sequence[Unit]) -> AbstractContextManager[None]:

@@ -189,6 +189,15 @@ def programmes(engine, lessons, rounds):
     return found
 
 
+def scripted(engine, lessons, programmes):
+    """As they were written, with their own order and connectives."""
+    for pieces in filter(None, programmes):
+        show = Show(engine, lessons)
+        for label, texts in pieces:
+            show.say(*(("news", texts, label) if label.isupper() else (label, texts)))
+        yield show.bulletin
+
+
 def hours(engine, lessons, count):
     """Of a station that is mostly not news. Some are short, as when it has just been tuned in."""
     for _ in range(count):

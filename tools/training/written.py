@@ -106,6 +106,22 @@ def passages(corpora, held_out=False):
     return {style: [piece(style, text) for text in each] for style, each in texts.items()}
 
 
+def programmes():
+    """Whole ones, by style: for each piece its kind or topic, and its sentences."""
+
+    def piece(line):
+        label, _, text = line.partition(" ")
+        return label, SENTENCE.findall(clean(text))
+
+    return {
+        path.stem: [
+            [piece(line) for line in each.splitlines() if line and not line.startswith("#")]
+            for each in path.read_text(encoding="utf-8").strip().split("\n\n")
+        ]
+        for path in sorted((FOLDER / "programmes").iterdir())
+    }
+
+
 def story(topic, text, is_flash=False):
     """《》 holds a recorded voice. A heading, in 【】, is a lead, and so is the next sentence."""
     said = [
