@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from radioseg_stream.airtime.pauses import PauseGauge
 from radioseg_stream.events import Voice
 from radioseg_stream.japanese import phrases
+from radioseg_stream.japanese.reading import Kind
 from radioseg_stream.topics import grams, scorer
 from radioseg_stream.topics.encoder import WIDTH, direction
 from radioseg_stream.topics.lexicon import UNKNOWN
@@ -34,6 +35,7 @@ _OTHER_VOICE = (3, 7)  # semitones that one speaker may differ by, and that two 
 _FLOOR = 0.01  # under logarithms
 _HABITS, _STORIES = 6, 4  # sentences, and stories, over which a programme's are averaged
 _USUAL = 0.2  # a programme's share of leads, of closing remarks and of brief stories, at first
+_ALIKE = 0.5  # the cosine of two sentences that may or may not share a story
 _TOLD = 200  # units whose words a recap may repeat
 
 # The roles that a sentence of each kind may have; and those that tell a story's start.
@@ -54,12 +56,13 @@ _OF_ROLES = (
 UNIT = (
     *(f"{source}{name}" for source in ("", "sound_") for name in _OF_ROLES),
     *("any", "size", "leaning", "cost", "high_cost", "lead_words", "unfinished", "slow", "bed"),
+    *("lead_odds", "whole_lead_odds"),
 )
 SPAN = (
     *("shared_words", "shared_morae", "shared_morae_by_age", "any_shared_morae", "age"),
     *("size_by_age", "related_words", "same_topic", "same_meaning", "nearest_meaning", "late_lead"),
     *("talk_after_talk", "talk_among_talk", "talk_after_lead", "report_after_lead"),
-    "second_lead",
+    *("second_lead", "new_words", "new_morae", "new_name", "like_last_sentence"),
     *("listed_entry", "listed_report", "listed_long_report", "listed_flash", "listed_again"),
 )
 START = (
@@ -67,6 +70,7 @@ START = (
     *("adds_in_digest", "moves_on", "lead", "first_size", "long_pause", "pauses_tell"),
     *("announced", "after_frame", "other_voice", "other_bed"),
     *("after_sure_closing", "adds_to_closing", "goes_on", "adds_a_lead"),
+    *("after_lead", "after_body", "after_voice"),
 )
 END = (
     *("very_short", "short", "not_long", "closes", "closes_by_sound", "unannounced"),
@@ -76,6 +80,7 @@ END = (
 Table = NDArray[np.float32]
 
 _SUMS = np.tri(WINDOW + 1, dtype=np.float32)  # faster than cumsum
+_REPORTS = [Role.LEAD, Role.BODY, Role.VOICE]
 _UNSCRIPTED = [Role.VOICE, Role.TALK, Role.ADVERT, Role.SONG]
 
 
@@ -110,6 +115,8 @@ class Features:
         self._roles = np.zeros((WINDOW + 1, len(Role)), np.float32)
         self._directions = np.zeros((WINDOW + 1, WIDTH), np.float32)
         self._topics = np.zeros((WINDOW + 1, len(vocabulary.topics)), np.float32)
+        self._names = deque[set[str]](maxlen=WINDOW)
+        self._sentences = (self._directions[0], self._directions[0])  # the last, and the open one
         self._count, self._seen = 0, (dict[int, int](), dict[int, int]())
 
     def story_ended(self, morae: int) -> None:
@@ -150,11 +157,13 @@ class Features:
         cost = sum([vocabulary.costs[word] for word in scored.known]) / morae
         cost += scored.unknown_cost / morae
         lead_words = sum([vocabulary.lead_odds[word] for word in set(scored.known)])
+        lead, body = (math.log(scored.roles[role] + _FLOOR**2) for role in (Role.LEAD, Role.BODY))
         others = (
             *(1, size, scorer.leaning(scored.tally), size * (cost - 3), size * max(0, cost - 5)),
             *(math.tanh(lead_words / 6), not scored.ends_sentence),
             max(0.0, min(1.0, 2 - morae / max(unit.end - unit.start, 0.1) / _SUNG)),
             min(1.0, max(0.0, unit.voice.bed)) if unit.voice else 0.0,
+            *((lead - body) / 4, (lead - body) / 4 * scored.ends_sentence),
         )
         return np.concatenate([forms.ravel(), others], dtype=np.float32)
 
@@ -165,8 +174,9 @@ class Features:
         morae = scorer.length(sums)
         age = np.log(np.minimum(morae, _GROWN) / _LONG_UNIT + 0.1)
         self._count += 1
-        shared = self._shared(scored.content, vocabulary.rarity, self._seen[0])
-        runs = self._shared(grams.gram_slots(scored.folded), vocabulary.gram_rarity, self._seen[1])
+        slots = grams.gram_slots(scored.folded)
+        shared, new = self._shared(scored.content, vocabulary.rarity, self._seen[0])
+        runs, new_runs = self._shared(slots, vocabulary.gram_rarity, self._seen[1])
         best = np.maximum.accumulate(self._roles[:-1])
         led, listed = np.maximum(best[:, Role.LEAD], best[:, Role.FLASH]), best[:, Role.PREVIEW]
         talk, report = size * roles[_UNSCRIPTED].sum(), size * (roles[Role.LEAD] + roles[Role.BODY])
@@ -180,6 +190,7 @@ class Features:
             np.full(WINDOW, talk * self._roles[0, _UNSCRIPTED].sum()),
             *(talk * sums[:, chatty.start] / (morae + 1), talk * led, report * led),
             led * roles[Role.LEAD] * (not self._earlier),
+            *(new, new_runs, self._new_name(scored), self._like_last_sentence(scored)),
             *(
                 listed * roles[Role.ENTRY],
                 listed * report,
@@ -207,6 +218,7 @@ class Features:
             *(last.roles[Role.ANNOUNCE] + last.roles[Role.PREVIEW], last.roles[Role.FRAME]),
             *_changes(last.unit.voice, scored.unit.voice),
             *(closing, adds * closing, opening in phrases.GOES_ON, adds * scored.roles[Role.LEAD]),
+            *(np.log(last.roles[_REPORTS] + _FLOOR / 3) / 3 + 1),
         )
         return np.array(cues, np.float32)
 
@@ -221,14 +233,36 @@ class Features:
         return end
 
     def _shared(self, items: NDArray[np.intp], rarity: Table, seen: dict[int, int]) -> Table:
-        """How much rare matter the unit shares with the 1, 2, ... WINDOW units before it."""
+        """How much rare matter the unit shares with the 1, 2, ... WINDOW units before it, and how
+        much it does not.
+        """
         keys, now = items.tolist(), self._count
         ages = np.array([min(WINDOW, now - 1 - seen.get(key, -WINDOW)) for key in keys], np.intp)
         seen.update(dict.fromkeys(keys, now))
         if now % _TOLD == 0:
             for key in [key for key, then in seen.items() if then < now - WINDOW]:
                 del seen[key]
-        return np.asarray(np.log1p(np.bincount(ages, rarity[items], WINDOW + 1)[:-1].cumsum()))
+        sums = np.bincount(ages, rarity[items], WINDOW + 1).cumsum()
+        return np.log1p([sums[:-1], sums[-1] - sums[:-1]], dtype=np.float32)
+
+    def _new_name(self, scored: ScoredUnit) -> Table:
+        """Whether the units before it have names, and it has another."""
+        own = {word.reading for word in scored.written if word.kind == Kind.NAME}
+        found, said = np.zeros(WINDOW, np.float32), set[str]()
+        for at, names in enumerate(self._names if own else ()):
+            if names:
+                said |= names
+                found[at:] = not own <= said
+        self._names.appendleft(own)
+        return found
+
+    def _like_last_sentence(self, scored: ScoredUnit) -> Table:
+        """Once its own is whole, for the starts that lie before that."""
+        found, (last, own) = np.zeros(WINDOW, np.float32), self._sentences
+        own = own + scored.meaning
+        self._sentences = (direction(own), 0 * own) if scored.ends_sentence else (last, own)
+        found[self._earlier :] = scored.ends_sentence and last @ self._sentences[0] - _ALIKE
+        return found
 
     def _repeated(self, scored: ScoredUnit) -> float:
         """The share of its words that were said lately, but not just now."""

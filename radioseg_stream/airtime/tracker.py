@@ -113,6 +113,8 @@ class StoryTracker:
     def feed(self, scored: ScoredUnit) -> list[Event]:
         pending, now, events = self._pending, scored.unit.end, list[Event]()
         while pending and (len(pending) == WINDOW - 1 or now - pending[0].unit.start > MAX_DELAY):
+            if self._in_story and self._kinds[0, NEWS] < 0.5:  # or hindsight could reopen it
+                self._assume(0, ~_IS_NEWS)
             events += self._settle(1, now)
         evidence = self._features.feed(scored)
         self._belief.feed(step_of(evidence, self._weights[bool(scored.unit.text)]))

@@ -17,8 +17,8 @@ from radioseg_stream.stories.trimming import trimmed
 _LEAST, _LONGEST = 12, 300  # characters of a lead
 _LABELS = 5  # at most
 _TAIL = 4  # characters of a label; if another has them too, the two name one thing
-_PRICE = 0.0085  # of a character
-_BARE = 2  # characters that a bare noun is taken to cost besides
+_PRICE = 0.0088  # of a character
+_BARE, _COLON = 2, 3  # characters that a bare noun costs the reader besides, and having a label
 _DOUBTED = -0.3  # the worth of a word that may be misspelled
 _HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
 
@@ -80,7 +80,9 @@ def _labelled(clause: Clause, offers: dict[Label, Worths], worths: Worths) -> tu
             break
         chosen, said, known = [*chosen, best], f"{best.text} {said}", known | offers[best]
     shown = [label.text for label in sorted(chosen)] + needs
-    cost += _PRICE * (len(said) + _BARE * sum(each.is_bare for each in chosen))
+    cost += _PRICE * (
+        len(said) + _COLON * bool(shown) + _BARE * sum(each.is_bare for each in chosen)
+    )
     return sum(known.values()) - cost, f"{' '.join(shown)}：" * bool(shown) + clause.text
 
 

@@ -19,7 +19,7 @@ ROWS = {"unit": UNIT, "first": UNIT, "span": SPAN, "start": START, "end": END}
 ROWS["after"] = (*KINDS, "silence")
 SIZES = [len(rows) for rows in ROWS.values()]
 GROUP = 12_000  # units, with padding, that are worked on together
-FITTING_STEPS, TUNING_STEPS = 150, 70
+FITTING_STEPS, TUNING_STEPS = 150, 45
 ROLE_PRIOR, HINDSIGHT = 2.0, 0.8
 # How far a weight may stray: by part, or by the start of a feature's name. Then the same for what
 # all the kinds have in common.

@@ -22,12 +22,14 @@ from radioseg_stream.airtime.belief import INPUTS, KINDS, WEIGHTS_FILE
 from radioseg_stream.evaluation.stories import Evaluation
 from radioseg_stream.topics.encoder import shipped_encoder
 from tools.running import report
-from tools.training import crf, shows, variations
+from tools.training import crf, shows, variations, written
 from tools.training.bulletins import FOLDS, airtime, five_topics, load_set, segment
 from tools.training.lessons import Lessons
 
 ROUNDS, HOURS, INTERRUPTIONS = 3, 220, 260  # of written programmes
-RIDGE, TUNING_RIDGE, WRITTEN_WEIGHT = 100.0, 0.5, 0.08
+RIDGE, TUNING_RIDGE = 35.0, 0.5
+ASSEMBLED, SCRIPTED = 0.5, 2.5  # the weights of programmes that are put together, and written whole
+IN_TUNING = 0.3  # of those weights
 OPENINGS, OPENING_WEIGHT = 300, 0.8  # for tuning, which would otherwise forget them
 MAIN_SETS = ("radio", "podcasts", "tv", "text", "hours", "phonemes", "10% errors")
 # These are also turned into phonemes.
@@ -58,25 +60,39 @@ _PHONEMES = """
 """
 _TEXT = """
     span/nearest_meaning/* span/late_lead/news span/talk_after_lead/news start/pauses_tell/news
-    start/other_voice/news end/unannounced/news end/closes_by_sound/news after/talk/news
+    first/whole_lead_odds/news span/like_last_sentence/* end/closes_by_sound/news after/talk/news
     start/adds_to_closing/news start/announced/news unit/log_frame/frame
     first/sound_log_opening/news end/leads/news span/second_lead/news span/listed_again/frame
 """
 TUNED = {"phonemes": (_BOTH + _PHONEMES).split(), "text": (_BOTH + _TEXT).split()}
 
 
+def heard(programmes, chance, misheard=4):
+    """As phonemes. One in so many has errors."""
+    spoken = enumerate(map(variations.as_phonemes, programmes))
+    return [each if n % misheard else variations.misheard(each, chance) for n, each in spoken]
+
+
 def written_sets(engine, corpora):
+    """By input: each programme, and its weight in the fitting."""
     lessons = Lessons(corpora, random.Random(0), held_out=True)
-    text = shows.programmes(engine, lessons, ROUNDS)
-    text["hours"] = list(shows.hours(engine, lessons, HOURS))
-    spoken = [variations.as_phonemes(each) for style in text.values() for each in style]
-    spoken = [
-        variations.misheard(b, lessons.chance) if n % 4 == 0 else b for n, b in enumerate(spoken)
-    ]
+    text = [b for style in shows.programmes(engine, lessons, ROUNDS).values() for b in style]
+    text += shows.hours(engine, lessons, HOURS)
+    spoken = heard(text, lessons.chance)
     noise = [variations.misheard(each, lessons.chance, 1.0) for each in spoken[-HOURS::12]]
     spoken += map(variations.as_noise, noise)
-    text["interruptions"] = list(shows.interruptions(engine, lessons, INTERRUPTIONS))
-    return {"phonemes": {"written": spoken}, "text": text}
+    text += shows.interruptions(engine, lessons, INTERRUPTIONS)
+    whole = list(shows.scripted(engine, lessons, written.programmes()))
+    return {
+        "phonemes": [(b, ASSEMBLED) for b in spoken]
+        + [(b, SCRIPTED / 2) for b in heard(whole, lessons.chance, 2)],
+        "text": [(b, ASSEMBLED) for b in text] + [(b, SCRIPTED) for b in whole],
+    }
+
+
+def unseen(engine, corpora):
+    lessons = Lessons(corpora, random.Random(2), held_out=True)
+    return list(shows.scripted(engine, lessons, written.programmes(held_out=True)))
 
 
 def labelled_sets(folder, eight, five):
@@ -84,7 +100,7 @@ def labelled_sets(folder, eight, five):
     chance = random.Random(1)
     text, phonemes = load_set(folder / "text", eight), load_set(folder / "phonemes", five)
     brief = [variations.with_brief_stories(each, chance) for each in text]
-    written = {
+    said = {
         "radio": (load_set(folder / "radio", eight), 6.0),
         "podcasts": (load_set(folder / "podcasts", eight), 4.0),
         "tv": (load_set(folder / "tv", eight), 4.0),
@@ -97,13 +113,13 @@ def labelled_sets(folder, eight, five):
     }
     spoken = {
         "phonemes": (phonemes, 1.0),
-        "10% errors": ([variations.misheard(each, chance) for each in phonemes], 1.0),
+        "10% errors": ([variations.misheard(each, chance) for each in phonemes], 1.5),
     } | {
         f"{name}, as phonemes": (list(map(variations.as_phonemes, bulletins)), weight / 3)
-        for name, (bulletins, weight) in written.items()
+        for name, (bulletins, weight) in said.items()
         if name in ALSO_SPOKEN
     }
-    return {"phonemes": spoken, "text": written}
+    return {"phonemes": spoken, "text": said}
 
 
 def openings(engine, corpora):
@@ -111,11 +127,11 @@ def openings(engine, corpora):
     return [case for each in drawn for case in crf.cases_of(each, OPENING_WEIGHT)]
 
 
-def fitted(name, written, labelled, folds, hard):
+def fitted(name, programmes, labelled, folds, hard):
     """The weights from all the cases, and then those without each fold."""
-    own = [case for each in written.values() for b in each for case in crf.cases_of(b, 1.0)]
+    own = [case for each, weight in programmes for case in crf.cases_of(each, weight)]
     base = crf.fit(own, RIDGE)
-    own = [case._replace(weight=2 * WRITTEN_WEIGHT) for case in own[::2]] + hard
+    own = [case._replace(weight=IN_TUNING * case.weight) for case in own[::2]] + hard
     cases = [
         (bulletin.fold, case)
         for bulletins, weight in labelled.values()
@@ -168,14 +184,15 @@ def main(corpora, folder, write):
     encoder = shipped_encoder()
     encoder.read = cache(encoder.read)  # every sentence is read many times
     eight = Engine(Settings())
-    written = written_sets(eight, corpora)
+    own = written_sets(eight, corpora)
     labelled = labelled_sets(folder, eight, five_topics(corpora))
     hard = {"text": openings(eight, corpora), "phonemes": []}
-    fits = (fitted(name, written[name], labelled[name], FOLDS, hard[name]) for name in INPUTS)
+    fits = (fitted(name, own[name], labelled[name], FOLDS, hard[name]) for name in INPUTS)
     weights, *by_fold = map(list, zip(*fits, strict=True))
     if write:
         save(weights)
     sets = labelled["text"] | labelled["phonemes"]
+    sets["written, held out"] = (unseen(eight, corpora), 0)
     measure(sets, lambda bulletin: by_fold[bulletin.fold], eight.settings.patience)
 
 

@@ -191,7 +191,7 @@ def programmes(engine, lessons, rounds):
 
 def scripted(engine, lessons, programmes):
     """As they were written, with their own order and connectives."""
-    for pieces in filter(None, programmes):
+    for pieces in programmes:
         show = Show(engine, lessons)
         for label, texts in pieces:
             show.say(*(("news", texts, label) if label.isupper() else (label, texts)))

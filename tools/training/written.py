@@ -17,7 +17,7 @@ from radioseg_stream.topics.sense import Role
 
 FOLDER = Path(__file__).parents[2] / "training"
 NEWS, KINDS = "wikinews-ja.jsonl", "kinds-ja.jsonl"  # in the folder of corpora
-HELD_OUT, HELD_OUT_ARTICLES = 4, 8  # one in so many
+HELD_OUT, HELD_OUT_ARTICLES, HELD_OUT_PROGRAMMES = 4, 8, 5  # one in so many
 HEADED = 10  # one in so many of the corpus's stories opens with its title
 REAL = {"real-persona": "chat", "Diet": "speech", "koniwa": "chat", "JMA": "forecast"}  # or verse
 _RESIDUE = re.compile(
@@ -106,20 +106,16 @@ def passages(corpora, held_out=False):
     return {style: [piece(style, text) for text in each] for style, each in texts.items()}
 
 
-def programmes():
-    """Whole ones, by style: for each piece its kind or topic, and its sentences."""
+def programmes(held_out=False):
+    """Whole ones, for the decoder alone: for each piece its kind or topic, and its sentences."""
 
-    def piece(line):
-        label, _, text = line.partition(" ")
-        return label, SENTENCE.findall(clean(text))
+    def pieces(programme):
+        rows = (line.split(" ", 1) for line in programme.splitlines() if line[:1] not in "#")
+        return [(label, SENTENCE.findall(clean(text))) for label, text in rows]
 
-    return {
-        path.stem: [
-            [piece(line) for line in each.splitlines() if line and not line.startswith("#")]
-            for each in path.read_text(encoding="utf-8").strip().split("\n\n")
-        ]
-        for path in sorted((FOLDER / "programmes").iterdir())
-    }
+    texts = (path.read_text(encoding="utf-8") for path in sorted((FOLDER / "programmes").iterdir()))
+    whole = [each for text in texts for each in map(pieces, text.split("\n\n")) if each]
+    return share(whole, held_out, HELD_OUT_PROGRAMMES)
 
 
 def story(topic, text, is_flash=False):
