@@ -1,7 +1,8 @@
 """The clauses that a headline may end with.
 
 One is an unbroken stretch of the lead, so no subject is joined to a predicate that was not its own.
-It runs to the end, where Japanese puts a negation or a doubt, unless none follows.
+It runs to the end, where Japanese puts a negation or a doubt, unless none follows. One that cannot
+do without what was cut off begins with an ellipsis.
 """
 
 import re
@@ -11,12 +12,12 @@ from typing import NamedTuple
 from radioseg_stream.japanese.dictionary import Morpheme
 from radioseg_stream.japanese.grammar import HEDGE
 from radioseg_stream.japanese.syntax import Phrase, parse
-from radioseg_stream.stories.cuts import BOUND, NARROWS, NEEDED, cost_of_cutting
+from radioseg_stream.stories.cuts import BOUND, NEEDED, cost_of_cutting
 from radioseg_stream.stories.endings import shortened
 from radioseg_stream.stories.needs import named, needs_of
 
-LENGTH = 53  # characters of a headline, at most
-_SHORTEST = 4  # of a clause
+LENGTH = 48  # characters of a headline, at most
+_SHORTEST = 5  # of a clause
 _MODIFIES = re.compile("[たる]、?[一-鿿ァ-ヶA-Z]")  # a later verb, whose noun it may describe
 _CAUSE = re.compile("(?<=た)ことを受けて?、")
 _IS_FOUND = ("がわかり、", "が分かり、")
@@ -45,8 +46,8 @@ def clauses_of(lead: str) -> Iterator[Clause]:
         is_found = done.endswith(_IS_FOUND)
         if is_found or not any(each.search(lead, len(done)) for each in (_MODIFIES, HEDGE)):
             # It has the tense of the whole. A headline's present tense tells no time.
-            ending = "ました" if is_found or lead.endswith("ました") else "ます"
-            cost = BOUND if _SETS_THE_SCENE.search(done) else 2 * NARROWS
+            ending = "ました" if is_found or lead.endswith(("ました", "います")) else "ます"
+            cost = BOUND if _SETS_THE_SCENE.search(done) else BOUND / 2
             yield from _ends(parse(shortened(done[:-1] + ending)), cost)
 
 
@@ -63,8 +64,13 @@ def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
         if at and (len(text) < _SHORTEST or text.startswith("こと")):
             continue
         dropped, kept = phrases[:at], phrases[at:]
-        needs, is_open, doubt = needs_of(dropped, kept)
+        needs, is_open, doubt, is_reported = needs_of(dropped, kept)
         names |= {p: named(phrases[: phrases.index(p) + 1]) for p in needs if p not in names}
         doubt += sum([names[each][1] for each in needs]) + NEEDED * bool(at and _REFERS.match(text))
         loss = cost + doubt + cost_of_cutting(dropped, kept, needs)
-        yield Clause(loss, text, [names[each][0] for each in needs if names[each][0]], is_open)
+        shown, start = [names[each][0] for each in needs], "…" * (loss >= NEEDED / 2)
+        if is_reported:  # side by side in a label, either would be read as who did it
+            *shown, teller, doer = shown
+            start = f"{teller}は{doer}が{start}"
+        if len(start + text) <= LENGTH:
+            yield Clause(loss, start + text, list(filter(None, shown)), is_open)

@@ -2,7 +2,7 @@
 
 import re
 
-from radioseg_stream.japanese.grammar import BARE, CONDITION, FORMAL, PERSON
+from radioseg_stream.japanese.grammar import BARE, BODY, CONDITION, FORMAL, PERSON
 from radioseg_stream.japanese.syntax import Link, Phrase
 
 # The rest is false or broken; it is hard to follow; it is less exact; it hardly differs.
@@ -10,10 +10,12 @@ NEEDED, BOUND, NARROWS, _MISSED = 1.0, 0.15, 0.02, 0.003
 
 _CASES = ("を", "が", "に", "と")
 _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
-_LIMITS = re.compile(
-    "(?:しか|以外.?|除[いき].?|より|ほど|よう|だけ.?|のみ.?|(?:疑い|容疑|罪)で、?)$"
-)
-_LISTS = re.compile("(?:それに|および|.*[^ぁ-ゖ」][とや])、?")  # the rest would pass for all
+_LIMITS = re.compile("(?:より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で、?)$")
+_EXCEPTS = re.compile("しか$|以外|除[いきく]|のぞ[いきく]")
+_HAS_CONTENT = re.compile("(?:案|措置|制度|決議|判決|処分|通知|コメント|数)$")
+_LISTS = re.compile(
+    "(?:それに|および|少なくとも|最大で?|.*[^ぁ-ゖ」][とや])、?"
+)  # the rest would pass for all
 _TELLS_WHAT = re.compile("と(?:いう|する|の)$")
 
 
@@ -21,10 +23,7 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
     """Those `shown` are dropped, but stand in the label."""
     if not dropped:
         return 0.0
-    # Whatever the parse says, a verb that comes first has lost what was just before it.
-    is_torn = kept[0].is_predicate and len(kept) > 1 and not dropped[-1].has_comma
-    cost = NEEDED * (is_torn and dropped[-1] not in shown)
-    cost += NEEDED * bool(_LISTS.fullmatch(dropped[-1].text))
+    cost = _torn(dropped, kept, shown)
     for head in kept:
         cases = {each.particle for each in head.modifiers if each in kept}
         for each in (each for each in head.modifiers if each not in kept):
@@ -38,17 +37,30 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
     return cost
 
 
+def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> float:
+    """What is lost whatever the parse says."""
+    last = dropped[-1]
+    if _LISTS.fullmatch(last.text) or any(_EXCEPTS.search(each.text) for each in dropped):
+        return NEEDED
+    if last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and kept[0].text >= "一":
+        return NEEDED  # it may be one name
+    if last in shown:
+        return 0.0
+    is_torn = (kept[0].is_predicate and len(kept) > 1) or last.text.endswith(("が", "を"))
+    return is_torn * (BOUND if last.has_comma else NEEDED)
+
+
 def _noun_loss(modifier: Phrase, head: Phrase) -> float:
     name, first = head.text.rstrip("、").removesuffix(head.particle), head.words[0]
     if FORMAL.fullmatch(first.spelling) or FORMAL.fullmatch(modifier.text[:-1]):
         return NEEDED
     # 目の of 不自由な男性; and without 外務省の, a label beside 報道官 would say whose.
     is_role = PERSON.search(name) and all(word.use != "人名" for word in head.words)
+    is_role = is_role or (BODY.search(name) and all(w.group != "固有名詞" for w in head.words))
     if modifier.particle == "の" and (is_role or head.is_predicate):
         return NEEDED
-    return (
-        BOUND if len(name.removesuffix("たち")) <= BARE and first.group != "固有名詞" else NARROWS
-    )
+    is_bare = len(name.removesuffix("たち")) <= BARE and first.group != "固有名詞"
+    return BOUND if is_bare or _HAS_CONTENT.search(name) else NARROWS
 
 
 def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -> float:

@@ -6,7 +6,7 @@ from radioseg_stream.japanese.dictionary import Morpheme, morphemes
 
 _DOUBTS = "考え|認識|方針|意向|見通し|見込み|見方|おそれ|恐れ|疑い|可能性|予定"
 _SHORTER = [
-    (re.compile(pattern + "$"), ending)
+    (re.compile(f"(?:{pattern})$"), ending)
     for pattern, ending in (
         (
             "(?:ということです|とのことです|ことが(?:、?[^、]{1,16}で)?、?(?:新たに)?(?:分か|わか|明らかにな)りました)",

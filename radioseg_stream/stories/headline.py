@@ -15,10 +15,11 @@ from radioseg_stream.stories.terms import Wording
 from radioseg_stream.stories.trimming import trimmed
 
 _LEAST, _LONGEST = 12, 300  # characters of a lead
+_TERMS = 4.6  # of a usual title
 _LABELS = 5  # at most
 _TAIL = 4  # characters of a label; if another has them too, the two name one thing
-_PRICE = 0.0088  # of a character
-_BARE, _COLON = 2, 3  # characters that a bare noun costs the reader besides, and having a label
+_PRICE = 0.0046  # of a character
+_SPACE, _BARE = 2, 5  # characters that one more label costs the reader, and a bare noun besides
 _DOUBTED = -0.3  # the worth of a word that may be misspelled
 _HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
 
@@ -37,16 +38,16 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None
     worths = _worths(wording.chances(), sure)
     offers = {label: _held(label.text, worths) for label in labels_of(wording)}
     best = (-float("inf"), text if len(text) <= LENGTH else f"{text[: LENGTH - 1]}…")
+    most = sum([each for each in worths.values() if each > 0])
     for clause in sorted(clauses_of(text)):
-        if 1 - clause.cost - _PRICE * len(clause.text) > best[0]:
-            best = max(best, _labelled(clause, offers, worths))
+        if most - clause.cost - _PRICE * len(clause.text) > best[0]:
+            best = max(best, _labelled(clause, offers, worths, text))
     return best[1]
 
 
 def _worths(chances: Worths, sure: str | None) -> Worths:
-    total = sum(chances.values())
     doubted = [] if sure is None else [term for term in chances if term not in sure]
-    return {term: chance / total for term, chance in chances.items()} | {
+    return {term: chance / _TERMS for term, chance in chances.items()} | {
         term: _DOUBTED * (sum(other in term for other in doubted) == 1) for term in doubted
     }
 
@@ -55,7 +56,9 @@ def _held(text: str, worths: Worths) -> Worths:
     return {term: worth for term, worth in worths.items() if term in text}
 
 
-def _labelled(clause: Clause, offers: dict[Label, Worths], worths: Worths) -> tuple[float, str]:
+def _labelled(
+    clause: Clause, offers: dict[Label, Worths], worths: Worths, lead: str
+) -> tuple[float, str]:
     """What the clause needs comes last, next to it."""
     needs, chosen, cost = list(clause.needs), list[Label](), clause.cost
     while len(said := " ".join([*needs, clause.text])) > LENGTH:
@@ -65,7 +68,7 @@ def _labelled(clause: Clause, offers: dict[Label, Worths], worths: Worths) -> tu
         label
         for label in offers
         if not any(each in label.text for each in needs)
-        if not (clause.is_open and PERSON.search(label.text))
+        if not (clause.is_open and (label.is_role if needs else PERSON.search(label.text)))
     ]
     while len(chosen) + len(needs) < _LABELS:
         gains = {
@@ -74,28 +77,34 @@ def _labelled(clause: Clause, offers: dict[Label, Worths], worths: Worths) -> tu
             if (gain := _gain(label, offers[label], known)) > 0 and _fits(label, chosen, said)
         }
         left = list(gains)
-        # Next to the clause, a person would be read as who said it.
-        ready = (each for each in left if needs or not _is_a_person_last(each, chosen))
+        ready = (
+            each for each in left if any(each < c for c in chosen) or _may_end(each, needs, lead)
+        )
         if (best := max(ready, key=gains.__getitem__, default=None)) is None:
             break
         chosen, said, known = [*chosen, best], f"{best.text} {said}", known | offers[best]
     shown = [label.text for label in sorted(chosen)] + needs
     cost += _PRICE * (
-        len(said) + _COLON * bool(shown) + _BARE * sum(each.is_bare for each in chosen)
+        len(said) + (_SPACE - 1) * len(shown) + _BARE * sum(each.is_bare for each in chosen)
     )
     return sum(known.values()) - cost, f"{' '.join(shown)}：" * bool(shown) + clause.text
 
 
 def _gain(label: Label, terms: Worths, known: Worths) -> float:
     new = [worth for term, worth in terms.items() if term not in known]
-    return sum(new) - _PRICE * (len(label.text) + 1 + _BARE * label.is_bare)
+    return sum(new) - _PRICE * (len(label.text) + _SPACE + _BARE * label.is_bare)
 
 
 def _fits(label: Label, chosen: list[Label], said: str) -> bool:
     if len(label.text) + len(said) >= LENGTH or label.text.rpartition("の")[2][-_TAIL:] in said:
         return False
-    return not any(label.overlaps(other) or other.text in label.text for other in chosen)
+    return not any(label.clashes(other) for other in chosen)
 
 
-def _is_a_person_last(label: Label, chosen: list[Label]) -> bool:
-    return all(other < label for other in chosen) and PERSON.search(label.text) is not None
+def _may_end(label: Label, needs: list[str], lead: str) -> bool:
+    """Next to the clause, a person would be read as who said it. Next to its subject, a place that
+    was said later would be read as where that is from.
+    """
+    if needs:
+        return not (label.is_name and label.start > lead.find(needs[0]) >= 0)
+    return not PERSON.search(label.text)

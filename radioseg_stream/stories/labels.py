@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from radioseg_stream.japanese.dictionary import Morpheme
-from radioseg_stream.japanese.grammar import BARE, FORMAL, HEDGE, PERSON
+from radioseg_stream.japanese.grammar import BARE, CONTRAST, FORMAL, HEDGE, PERSON
 from radioseg_stream.stories.terms import Sentence, Wording
 
 # Each word is a letter: a Prefix, Suffix, Digit, Noun, deed (V), Adjective, Time, Human name or
@@ -25,10 +25,11 @@ _IS_NONE = re.compile("は(?:あり|い)ません(?:でした)?(?:。|$)")
 _IS_NO_SUBJECT = re.compile(
     "し[たて、ま]|され|する|な[^ど]|"  # a verb or an adjective
     "を(?:目指|めざ|ねら|狙|求め)|がかか|が焦点|に(?:迫|挑)|"  # only hoped for
+    "と(?:[み見]られ|され)|らしき|のよう|から\\d|[^、]*(?:を除|以外)|"  # not so, or no longer
     "への取材|によ(?:ると|りますと)"
 )
-_IS_CONTRASTED = re.compile("[^、]*は[^、]*(?:ものの|のに対し)")
-_IS_A_CHARGE = re.compile("の疑い|を[^、がはをに]{1,10}た疑い")
+_HAPPENS = re.compile("が(?:あり|起き|発生)")
+_IS_A_CHARGE = re.compile("の疑い|を(?:繰り返し|行っ|はたらい|し)(?:てい)?た疑い")
 _IS_SUSPECTED = re.compile(
     "(?:し|され)(?:てい)?た(?:など)?の?(?:疑い|として、?[^、]{0,16}(?:逮捕|疑い|送検))"
 )
@@ -48,17 +49,25 @@ class Label(NamedTuple):
     end: int
     text: str
     is_bare: bool  # one common noun, which says little by itself
+    is_name: bool
+    is_role: bool  # of a person with no name, which would be taken for the next name's
 
-    def overlaps(self, other: "Label") -> bool:
-        return self.sentence == other.sentence and self.start < other.end and other.start < self.end
+    def clashes(self, other: "Label") -> bool:
+        """They overlap; or one is a charge, and the other a person who may be its victim."""
+        if self.sentence == other.sentence and self.start < other.end and other.start < self.end:
+            return True
+        pairs = ((self.text, other.text), (other.text, self.text))
+        return any(a in b or (a.endswith("の疑い") and PERSON.search(b)) for a, b in pairs)
 
 
 def labels_of(wording: Wording) -> list[Label]:
     found = dict[str, Label]()
     for number, sentence in enumerate(wording.sources):
         for label in _Finder(sentence, number, wording.whole).labels():
-            # A person whom the lead lacks would be read as the one who did it.
-            if not (number and (label.is_bare or PERSON.search(label.text))):
+            # What the lead lacks is a detail unless it recurs; and a person or a place would be
+            # read as who did it, or where.
+            recurs = wording.whole.count(label.text) > 1 or label.text.endswith("なし")
+            if not number or (recurs and not (label.is_bare or label.is_name or label.is_role)):
                 found.setdefault(label.text, label)
     return list(found.values())
 
@@ -91,7 +100,10 @@ class _Finder:
 
     def _label(self, first: int, end: int, text: str) -> Label:
         is_bare = len(text) <= BARE and self._letters[first] not in "HO"
-        return Label(-self._number, self._at[first], self._at[end], text, is_bare)
+        is_role = PERSON.search(text) is not None and "H" not in self._letters[first:end]
+        is_name = not {"H", "O"}.isdisjoint(self._letters[first:end])
+        kinds = (is_bare, is_name, is_role)
+        return Label(-self._number, self._at[first], self._at[end], text, *kinds)
 
     def labels(self) -> Iterator[Label]:
         owners, last = list[int](), 0  # where the last compound may start, and where it ends
@@ -103,7 +115,8 @@ class _Finder:
                 is_charge = _IS_A_CHARGE.match(rest) and (rest[0] == "の" or compound[0][-1] == "V")
                 mood = "の疑い" if is_charge else "なし" if _IS_NONE.match(rest) else ""
                 firsts = [at for at in starts if self._stands_alone(at, end, bool(is_charge))]
-                firsts += owners * (joint in _OWNS and not rest.startswith("の"))
+                is_scene = joint == "で" and _HAPPENS.match(rest) is not None
+                firsts += owners * (is_scene or (joint in _OWNS and not rest.startswith("の")))
                 yield from (self._label(at, end, self._said(at, end) + mood) for at in firsts)
                 yield from (self._label(first, at, self._said(first, at)) for at in ends)
             elif joint in _CASES and compound[0][-1] == "V":
@@ -133,7 +146,7 @@ class _Finder:
         text, last = self._said(first, end), self._letters[end - 1]
         if (
             _SUPPOSED.search(rest)
-            or _IS_CONTRASTED.match(rest)
+            or CONTRAST.search(rest)
             or _UNDONE.search(text)
             or _NO_LABEL.match(text)
         ):

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from radioseg_stream.japanese.grammar import CONDITION, FORMAL, PERSON
+from radioseg_stream.japanese.grammar import BODY, CONDITION, CONTRAST, FORMAL, PERSON
 from radioseg_stream.japanese.syntax import Link, Phrase
 from radioseg_stream.stories.cuts import BOUND, NARROWS, NEEDED, cost_of_cutting
 
@@ -14,13 +14,16 @@ _ABOUT = re.compile("(?:については?|をめぐり|をめぐって)、?$")  #
 _MARKER = re.compile(f"{_ABOUT.pattern}|(?:では|は|が)、?$")
 _WISHED = re.compile("(?:たい|[こそろよお]う)と")  # by the speaker
 _FOR_NOW = re.compile("(?:当面|今後|現在|今回|きょう|あす|ことし|日中)は")
-_BODY = re.compile("[省庁府会党軍社局部署団県都道市区町村国所]$|機関|企業|銀行|警察?$")
+_AND = re.compile("[^ぁ-ゖ」\\d円人%]と、$")  # the first of two
+_BUT = re.compile(f"{CONTRAST.pattern}|[すた]が、")
+_PASSIVE = re.compile("され|られ")
 
 
 class Needs(NamedTuple):
     phrases: list[Phrase]
     is_open: bool  # whether the clause has no subject, so that a label may be read as that
     doubt: float  # the cost, if the parse is unsure of them
+    is_reported: bool = False  # if the last two are who tells, and whose deed it is
 
 
 _UNSURE = Needs([], True, NEEDED / 2)  # it names nobody
@@ -28,10 +31,11 @@ _UNSURE = Needs([], True, NEEDED / 2)  # it names nobody
 
 def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     asserted = takewhile(lambda each: not _QUOTED.search(each.text), reversed(dropped))
-    conditions = [each for each in asserted if CONDITION.search(each.text)]
+    conditions = [each for each in asserted if _is_a_condition(each)]
     has_object = any(p.particle == "を" and not FORMAL.fullmatch(p.text[:-1]) for p in kept)
     cut = (each for head in kept for each in head.modifiers if each not in kept)
-    matters = [] if has_object else [each for each in cut if _ABOUT.search(each.text)]
+    about = (each for each in cut if _ABOUT.search(each.text) and not each.text.startswith("こと"))
+    matters = [] if has_object else list(about)
     doers = _doers(dropped, kept)
     return doers._replace(phrases=matters[:1] + conditions[:1] + doers.phrases)
 
@@ -39,7 +43,7 @@ def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
 def named(phrases: list[Phrase]) -> tuple[str, float]:
     """The last, with what it cannot do without (外務省の報道官), and the cost of what it lacks."""
     last, choices = phrases[-1], list[tuple[float, str]]()
-    text = last.text.rstrip("、") if CONDITION.search(last.text) else _MARKER.sub("", last.text)
+    text = last.text.rstrip("、") if _is_a_condition(last) else _MARKER.sub("", last.text)
     for at in reversed(range(len(phrases))):
         loss = cost_of_cutting(phrases[:at], phrases[at:], [])
         choices.append((0.0 if loss < BOUND else loss, text))
@@ -48,6 +52,9 @@ def named(phrases: list[Phrase]) -> tuple[str, float]:
             break
     loss, text = min(choices, key=lambda each: each[0])
     loss += NEEDED * (_is_subject(last) and last.is_predicate)  # 見つかったのが
+    loss += BOUND * (len(text) == 1) + NEEDED / 2 * any(
+        _AND.search(each.text) for each in phrases[:-1]
+    )
     return "" if FORMAL.fullmatch(text) else text, loss
 
 
@@ -55,31 +62,42 @@ def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     nouns = (each for each in (*dropped, *kept[:-1]) if each.link is Link.NOUN)
     # These only tell which noun is meant. The 投手が of 投手が2回目となる手術を受け does not.
     closed = {each for head in nouns if head.text != "なる" for each in head.modifiers}
-    opening = takewhile(lambda each: each.link is not Link.CLAUSE, kept[:-1])
+    opening = list(takewhile(lambda each: each.link is not Link.CLAUSE, kept[:-1]))
     own = [each for each in opening if _is_subject(each) and not _is_a_deed(each)]
+    has_own = any(each not in closed or FORMAL.match(kept[-1].text) for each in own)
     topics = _topics(dropped)
-    if any(each not in closed or FORMAL.match(kept[-1].text) for each in own):
+    is_other_case = dropped and _BUT.search(dropped[-1].text)
+    if is_other_case and (has_own or any(each.particle == "は" for each in opening)):
+        return Needs([], False, 0.0)
+    if has_own:  # a topic still tells whose matter it is
         return Needs(topics * all(each.particle == "が" for each in own), False, 0.0)
-    since = dropped[dropped.index(topics[0]) :] if topics else dropped
+    since = dropped[min(map(dropped.index, topics)) :] if topics else dropped
     later = [each for each in since if each.particle == "が" and _is_subject(each)]
     free = [each for each in later if each not in closed]
     if not topics:
         is_clear = not later or len(free) == 1 or dropped[-1] in free
         return Needs(free[-1:], True, 0.0) if is_clear else _UNSURE
-    # The 投手が of 球団は、投手が手術を受け、…休むと発表; and of 大会は、投手が勝ち、優勝した.
-    is_reported = any(_QUOTED.search(each.text) and not _WISHED.search(each.text) for each in kept)
-    if is_reported or not _is_somebody(topics[0]):
-        others = list(filter(_is_somebody, later))[-1:]
-        return Needs(topics + others, True, 0.0) if closed.isdisjoint(others) else _UNSURE
+    if any(_QUOTED.search(each.text) and not _WISHED.search(each.text) for each in kept):
+        # The 投手が of 球団は、投手が手術を受け、…休むと発表
+        if not (others := list(filter(_is_somebody, later))):
+            return Needs(topics, True, 0.0)
+        is_clear = others == free and not others[1:] and not any(map(_is_a_condition, since))
+        return Needs(topics[-1:] + others, False, NARROWS, True) if is_clear else _UNSURE
+    if not (
+        any(map(_is_somebody, topics)) or _PASSIVE.search(kept[-1].text)
+    ):  # the 力士が of 大会は、力士が勝ち、優勝した
+        is_clear = not (later and later[-1] in closed and _is_somebody(later[-1]))
+        return Needs(topics + free[-1:], True, 0.0) if is_clear else _UNSURE
     return Needs(topics, True, NARROWS * len(free))
 
 
 def _topics(phrases: list[Phrase]) -> list[Phrase]:
     """Those that are still in force after these."""
-    found, has_turned = list[Phrase](), False
+    found, has_turned, is_contrast = list[Phrase](), False, False
     for phrase in phrases:
         is_topic = phrase.link is Link.TOPIC and not _FOR_NOW.match(phrase.text)
-        if is_topic or (found and phrase.text.endswith(("では", "では、"))):
+        is_contrast |= CONTRAST.search(phrase.text) is not None
+        if is_topic or ((found or is_contrast) and phrase.text.endswith(("では", "では、"))):
             # In 庁は…北部では警戒を求めた both hold, but not in 南部は晴れるが北部では荒れる.
             is_over = has_turned and (is_topic or not _is_somebody(found[-1]))
             found, has_turned = [*found[-1:] * (not is_over), phrase], False
@@ -87,20 +105,25 @@ def _topics(phrases: list[Phrase]) -> list[Phrase]:
             del found[1:]  # it was part of what is quoted
         else:
             has_turned |= bool(found) and phrase.link is Link.CLAUSE
-    return found
+    return sorted(found, key=lambda each: each.link is Link.TOPIC)  # where, and then who
 
 
 def _is_subject(phrase: Phrase) -> bool:
     return phrase.link is Link.TOPIC or (phrase.particle == "が" and phrase.link is Link.CASE)
 
 
+def _is_a_condition(phrase: Phrase) -> bool:
+    return CONDITION.search(phrase.text) is not None
+
+
 def _is_a_deed(subject: Phrase) -> bool:
     """ことが or 死亡が, which leave open whose it is."""
     first = subject.words[0]
-    return first.spelling == "こと" or (len(subject.words) == 2 and first.use.startswith("サ変"))
+    is_alone = len(subject.words) == 2 and not subject.modifiers
+    return first.spelling == "こと" or (is_alone and first.use.startswith("サ変"))
 
 
 def _is_somebody(subject: Phrase) -> bool:
     noun = subject.words[-2 - subject.has_comma :][0]
     is_name = noun.group == "固有名詞" and not noun.spelling.endswith(("側", "部", "地方"))
-    return is_name or any(each.search(noun.spelling) for each in (PERSON, _BODY))
+    return is_name or any(each.search(noun.spelling) for each in (PERSON, BODY))

@@ -1,4 +1,4 @@
-"""Takes from a lead what only speech needs: its connective, its day and its source."""
+"""Takes from a lead what only speech needs: its connective, day, source and idle words."""
 
 import re
 
@@ -12,6 +12,9 @@ _FILLERS = (
     r"^(?:(?:トピック|ニュース|その)\d|[\d一二三四五六七八九][つ本件]目は?)、",
     rf"^(?:また|さらに|そして|次に|続いて|(?=き[ょの]う|けさ)(?>{_WHEN})(?<!の))(?=[^ぁ-ゖ、])",
     rf"(?<=[^ぁ-ゖ][はが])(?=\d){_WHEN}(?=、.*した。?$)",
+    r"(?<=[をがはに、])(?:改めて|正式に|本格的に|積極的に|着実に|引き続き、?|今後、)(?=[一-鿿])",
+    r"(?<=[をが])(?:新たに|\d+日に?)(?=[一-鿿]{2}(?:し|され)ました)",
+    r"(?<=[一-鿿]総理)大臣(?![一-鿿])|(?<=[県府道]警)察本部(?![一-鿿])",
     r"(?<=.)\([^()]{1,8}\)",
 )
 _FILLER = re.compile("|".join(_FILLERS))

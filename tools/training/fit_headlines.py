@@ -10,6 +10,7 @@ from pathlib import Path
 from radioseg_stream.japanese.reading import clean
 from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.stories.terms import MEASURES, RUN, WEIGHTS_FILE, Wording
+from radioseg_stream.stories.trimming import trimmed
 from tools.training import logistic, written
 
 RIDGE, LEAST_USES, SMALLEST = 16.0, 5, 0.04  # a smaller weight is dropped
@@ -37,7 +38,8 @@ def titled(corpora):
 def main(corpora):
     rows, truths = [], []
     for title, text in titled(corpora):
-        terms = Wording(SENTENCE.findall(clean(text))).facts()
+        lead, *story = SENTENCE.findall(clean(text)) or [""]
+        terms = Wording([trimmed(lead), *story]).facts()
         wanted = set(kept(clean(title), terms))
         for term, (in_lead, measures, marks) in terms.items():
             row = dict(zip(MEASURES, measures, strict=True))
