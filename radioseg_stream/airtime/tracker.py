@@ -169,7 +169,8 @@ class StoryTracker:
             if is_due and sum(near) >= self._bar(max(waited, self._patience)):
                 return at
             # Talk that takes up its subject again would soon explain a flash away.
-            is_urgent = not self._in_story and self._pending[at].roles[Role.FLASH] >= 0.5
+            in_talk = not self._in_story or (at and self._pending[at - 1].roles[Role.TALK] >= 0.5)
+            is_urgent = in_talk and self._pending[at].roles[Role.FLASH] >= 0.5
             if chance >= (0.5 if at < final or is_urgent else self._bar(waited)):
                 return at
         return None

@@ -20,7 +20,7 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 KEYWORDS = 6
 
 _LEAST_LEAD, _LEAD_MORAE = 20, 300  # morae of a sentence that can give the headline
-_FULL_LEAD = 50  # morae of a first sentence that is no teaser
+_FULL_LEAD = 36  # morae of a first sentence that is no teaser
 _AT_HOME, _ABROAD = ("ACC", "WEA"), "INT"  # the same crime or storm has another topic abroad
 _LEADS = 3  # sentences that may give it
 _LATER = 0.2  # how much less likely each is than the last

@@ -29,7 +29,7 @@ from tools.training.lessons import Lessons
 ROUNDS, HOURS, INTERRUPTIONS = 3, 220, 260  # of written programmes
 RIDGE, TUNING_RIDGE = 35.0, 0.5
 ASSEMBLED, SCRIPTED = 0.5, 2.5  # the weights of programmes that are put together, and written whole
-IN_TUNING = 0.3  # of those weights
+IN_TUNING = {"phonemes": 0.75, "text": 0.3}  # of those weights; the sets have few long stories
 OPENINGS, OPENING_WEIGHT = 300, 0.8  # for tuning, which would otherwise forget them
 MAIN_SETS = ("radio", "podcasts", "tv", "text", "hours", "phonemes", "10% errors")
 # These are also turned into phonemes.
@@ -56,7 +56,7 @@ _BOTH = """
 _PHONEMES = """
     start/after_misheard_ending/* span/shared_morae/* span/shared_morae_by_age/* unit/cost/news
     unit/sound_log_opening/news unit/sized_log_opening/news unit/unfinished/news end/not_long/news
-    after/silence/news unit/leaning/news
+    first/whole_lead_odds/news span/new_words/*
 """
 _TEXT = """
     span/nearest_meaning/* span/late_lead/news span/talk_after_lead/news start/pauses_tell/news
@@ -131,7 +131,7 @@ def fitted(name, programmes, labelled, folds, hard):
     """The weights from all the cases, and then those without each fold."""
     own = [case for each, weight in programmes for case in crf.cases_of(each, weight)]
     base = crf.fit(own, RIDGE)
-    own = [case._replace(weight=IN_TUNING * case.weight) for case in own[::2]] + hard
+    own = [case._replace(weight=IN_TUNING[name] * case.weight) for case in own[::2]] + hard
     cases = [
         (bulletin.fold, case)
         for bulletins, weight in labelled.values()
