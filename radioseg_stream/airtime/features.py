@@ -63,7 +63,6 @@ SPAN = (
     *("size_by_age", "related_words", "same_topic", "same_meaning", "nearest_meaning", "late_lead"),
     *("talk_after_talk", "talk_among_talk", "talk_after_lead", "report_after_lead"),
     *("second_lead", "new_words", "new_morae", "new_name", "like_last_sentence"),
-    "lead_after_talk",
     *("listed_entry", "listed_report", "listed_long_report", "listed_flash", "listed_again"),
 )
 START = (
@@ -192,7 +191,6 @@ class Features:
             *(talk * sums[:, chatty.start] / (morae + 1), talk * led, report * led),
             led * roles[Role.LEAD] * (not self._earlier),
             *(new, new_runs, self._new_name(scored), self._like_last_sentence(scored)),
-            size * (roles[Role.LEAD] + roles[Role.FLASH]) * sums[:, chatty.start] / (morae + 1),
             *(
                 listed * roles[Role.ENTRY],
                 listed * report,

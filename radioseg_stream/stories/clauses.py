@@ -68,9 +68,13 @@ def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
         names |= {p: named(phrases[: phrases.index(p) + 1]) for p in needs if p not in names}
         doubt += sum([names[each][1] for each in needs]) + NEEDED * bool(at and _REFERS.match(text))
         loss = cost + doubt + cost_of_cutting(dropped, kept, needs)
-        shown, start = [names[each][0] for each in needs], "…" * (loss >= NEEDED / 2)
+        shown, start = [names[each][0] for each in needs], ""
         if is_reported:  # side by side in a label, either would be read as who did it
             *shown, teller, doer = shown
-            start = f"{teller}は{doer}が{start}"
-        if len(start + text) <= LENGTH:
-            yield Clause(loss, start + text, list(filter(None, shown)), is_open)
+            start = f"{teller}は{doer}が"
+        shown = list(filter(None, shown))
+        if len(" ".join([*shown, start + text])) > LENGTH:
+            shown, start, loss = [], "", loss + NEEDED
+        whole = start + "…" * (loss >= NEEDED / 2) + text
+        if len(" ".join([*shown, whole])) <= LENGTH:
+            yield Clause(loss, whole, shown, is_open)

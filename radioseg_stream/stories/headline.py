@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from radioseg_stream.japanese.grammar import PERSON
 from radioseg_stream.stories.clauses import LENGTH, Clause, clauses_of
-from radioseg_stream.stories.cuts import NEEDED
 from radioseg_stream.stories.labels import Label, labels_of
 from radioseg_stream.stories.terms import Wording
 from radioseg_stream.stories.trimming import trimmed
@@ -60,9 +59,8 @@ def _labelled(
     clause: Clause, offers: dict[Label, Worths], worths: Worths, lead: str
 ) -> tuple[float, str]:
     """What the clause needs comes last, next to it."""
-    needs, chosen, cost = list(clause.needs), list[Label](), clause.cost
-    while len(said := " ".join([*needs, clause.text])) > LENGTH:
-        needs, cost = needs[:-1], cost + NEEDED
+    needs, chosen = clause.needs, list[Label]()
+    said = " ".join([*needs, clause.text])
     known = _held(said, worths)
     left = [
         label
@@ -84,9 +82,8 @@ def _labelled(
             break
         chosen, said, known = [*chosen, best], f"{best.text} {said}", known | offers[best]
     shown = [label.text for label in sorted(chosen)] + needs
-    cost += _PRICE * (
-        len(said) + (_SPACE - 1) * len(shown) + _BARE * sum(each.is_bare for each in chosen)
-    )
+    length = len(said) + (_SPACE - 1) * len(shown) + _BARE * sum(each.is_bare for each in chosen)
+    cost = clause.cost + _PRICE * length
     return sum(known.values()) - cost, f"{' '.join(shown)}：" * bool(shown) + clause.text
 
 
@@ -103,8 +100,10 @@ def _fits(label: Label, chosen: list[Label], said: str) -> bool:
 
 def _may_end(label: Label, needs: list[str], lead: str) -> bool:
     """Next to the clause, a person would be read as who said it. Next to its subject, a place that
-    was said later would be read as where that is from.
+    was said later, or what describes another, would be read as describing that.
     """
-    if needs:
-        return not (label.is_name and label.start > lead.find(needs[0]) >= 0)
-    return not PERSON.search(label.text)
+    if not needs:
+        return not PERSON.search(label.text)
+    after = lead[label.end :] if not label.sentence else ""
+    is_anothers = after.startswith("の") and needs[0] not in after[: len(needs[0]) + _TAIL]
+    return not (is_anothers or (label.is_name and label.start > lead.find(needs[0]) >= 0))

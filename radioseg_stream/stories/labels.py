@@ -136,20 +136,15 @@ class _Finder:
             is_apart = before == "O" or self._whole.count(right) > uses
             if after in "OH" or (is_apart and len(right) > BARE):
                 starts.append(at)
-            if left != "日本" and (
-                before == "O" or (at > first + 1 and self._whole.count(left) > uses)
-            ):
+            is_whole = before == "O" or (at > first + 1 and self._whole.count(left) > uses)
+            if is_whole and left != "日本":
                 ends.append(at)
         return starts, ends
 
     def _is_a_subject(self, first: int, end: int, rest: str) -> bool:
         text, last = self._said(first, end), self._letters[end - 1]
-        if (
-            _SUPPOSED.search(rest)
-            or CONTRAST.search(rest)
-            or _UNDONE.search(text)
-            or _NO_LABEL.match(text)
-        ):
+        is_other_case = _SUPPOSED.search(rest) or CONTRAST.search(rest)
+        if is_other_case or _UNDONE.search(text) or _NO_LABEL.match(text):
             return False
         if _UNDONE.search(rest, 0, _NEAR if last == "V" else _NEAR // 2):
             return _IS_NONE.match(rest) is not None  # 利下げ is no label for 利下げを見送った
@@ -160,10 +155,9 @@ class _Finder:
         text, letters = self._said(first, end), self._letters[first:end]
         if letters[0] == "D" or len(text) < BARE or text == "日本" or FORMAL.fullmatch(text):
             return False
-        is_the_subject = self._whole.count(text) > BARE and not _UNPROVEN.search(
-            self._text, self._at[end]
-        )
-        return letters != "V" or is_charge or is_the_subject
+        recurs = self._whole.count(text) > BARE
+        is_doubted = _UNPROVEN.search(self._text, self._at[end])
+        return letters != "V" or is_charge or (recurs and not is_doubted)
 
     def _is_an_owner(self, first: int, end: int) -> bool:
         text, is_modified = self._said(first, end), self._words[first - 1].form in ("連体", "終止")

@@ -52,9 +52,8 @@ def named(phrases: list[Phrase]) -> tuple[str, float]:
             break
     loss, text = min(choices, key=lambda each: each[0])
     loss += NEEDED * (_is_subject(last) and last.is_predicate)  # 見つかったのが
-    loss += BOUND * (len(text) == 1) + NEEDED / 2 * any(
-        _AND.search(each.text) for each in phrases[:-1]
-    )
+    is_one_of_two = any(_AND.search(each.text) for each in phrases[:-1])
+    loss += BOUND * (len(text) == 1) + NEEDED / 2 * is_one_of_two
     return "" if FORMAL.fullmatch(text) else text, loss
 
 
@@ -83,9 +82,8 @@ def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
             return Needs(topics, True, 0.0)
         is_clear = others == free and not others[1:] and not any(map(_is_a_condition, since))
         return Needs(topics[-1:] + others, False, NARROWS, True) if is_clear else _UNSURE
-    if not (
-        any(map(_is_somebody, topics)) or _PASSIVE.search(kept[-1].text)
-    ):  # the 力士が of 大会は、力士が勝ち、優勝した
+    # The 力士が of 大会は、力士が勝ち、優勝した
+    if not (any(map(_is_somebody, topics)) or _PASSIVE.search(kept[-1].text)):
         is_clear = not (later and later[-1] in closed and _is_somebody(later[-1]))
         return Needs(topics + free[-1:], True, 0.0) if is_clear else _UNSURE
     return Needs(topics, True, NARROWS * len(free))

@@ -196,6 +196,11 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
             "否決",
             "共産党：",
         ),
+        (
+            "緑の党の森田議員が、空港の工事をめぐる汚職事件の贈賄側の建設会社の元顧問から現金を受け取っていた問題を受けて、緑の党は、所属する議員に対し、再発防止の徹底を求める通達を出しました。",
+            "通達",
+            "贈賄側 緑の党",
+        ),
     ],
 )
 def test_a_long_lead_keeps_its_point_and_its_doubts(said, kept, mangled):

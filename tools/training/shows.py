@@ -209,20 +209,19 @@ def hours(engine, lessons, count):
 
 
 def interruptions(engine, lessons, count):
-    """Talk that stops for a sentence or two of news, and goes on; perhaps only for a moment."""
+    """Talk that stops for a sentence or two of news, and goes on."""
     chance = lessons.chance
     for _ in range(count):
-        show = Show(engine, lessons)
+        show, style = Show(engine, lessons), chance.choice(["flash", "flash", "bulletin", "digest"])
         show.passage("talk", "talk", 5)
-        for _ in range(chance.choice([1, 1, 2])):
-            opener = chance.choice(["", "", *BREAKING])
-            if opener and chance.random() < 0.5:
-                opener = show.say("frame", [opener + "。"])
-            style = chance.choice(["flash", "flash", "bulletin", "digest"])
-            topic, sentences = chance.choice(lessons.styles[style])
-            brief = Piece(topic, sentences[: chance.choice([1, 1, 2])])
-            show.story(brief, opener + "、" if opener else "")
-            show.passage("talk", chance.choice(["talk", "talk", "comment"]), chance.randint(2, 5))
+        opener = chance.choice(["", "", *BREAKING])
+        if opener and chance.random() < 0.5:
+            opener = show.say("frame", [opener + "。"])
+        topic, sentences = chance.choice(lessons.styles[style])
+        show.story(
+            Piece(topic, sentences[: chance.choice([1, 1, 2])]), opener + "、" if opener else ""
+        )
+        show.passage("talk", "talk", 3)
         yield show.bulletin
 
 
