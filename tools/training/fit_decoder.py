@@ -56,7 +56,7 @@ _BOTH = """
 _PHONEMES = """
     start/after_misheard_ending/* span/shared_morae/* span/shared_morae_by_age/* unit/cost/news
     unit/sound_log_opening/news unit/sized_log_opening/news unit/unfinished/news end/not_long/news
-    first/whole_lead_odds/news span/new_words/*
+    after/silence/news unit/leaning/news
 """
 _TEXT = """
     span/nearest_meaning/* span/late_lead/news span/talk_after_lead/news start/pauses_tell/news
