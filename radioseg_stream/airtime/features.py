@@ -8,6 +8,7 @@ row for one older than the window. The work does not depend on the stream's leng
 import math
 from collections import deque
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -79,9 +80,11 @@ END = (
 
 Table = NDArray[np.float32]
 
-_SUMS = np.tri(WINDOW + 1, dtype=np.float32)  # faster than cumsum
+_SHARES = np.array([np.tri(WINDOW, WINDOW + 1), 1 - np.tri(WINDOW, WINDOW + 1)])  # sums, by age
+_TALK_AFTER_TALK, _LIKE_LAST_SENTENCE = map(SPAN.index, ("talk_after_talk", "like_last_sentence"))
+_BRIEFS = END.index("briefs")
 _REPORTS = [Role.LEAD, Role.BODY, Role.VOICE]
-_UNSCRIPTED = [Role.VOICE, Role.TALK, Role.ADVERT, Role.SONG]
+_UNSCRIPTED = itemgetter(Role.VOICE, Role.TALK, Role.ADVERT, Role.SONG)
 
 
 class Evidence(NamedTuple):
@@ -93,6 +96,13 @@ class Evidence(NamedTuple):
     topics: Table  # a row for each start: the chance of each topic, if it is news
 
 
+class _Gist(NamedTuple):
+    topics: Table
+    meaning: Table  # a direction
+    sentence: Table  # and that of its sentence so far
+    names: set[str]
+
+
 class Features:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._pauses = vocabulary, PauseGauge()
@@ -101,6 +111,8 @@ class Features:
         self._closings = _USUAL  # and the share that sound like a story's last
         self._briefs = _USUAL  # the share of its stories that have been brief
         self._told: deque[frozenset[int]] = deque(maxlen=_TOLD)
+        self._count = 0  # of units; and the latest to have each word, and each run of morae
+        self._seen = np.zeros((2, grams.TABLE_SIZE), np.int32)
         self.restart()
 
     def restart(self) -> None:
@@ -111,13 +123,13 @@ class Features:
         widths = [len(scorer.empty_tally(vocabulary)), vocabulary.vectors.shape[1], WIDTH, 1]
         self._parts = [slice(sum(widths[:n]), sum(widths[: n + 1])) for n in range(len(widths))]
         # Each has a row for each of the latest units, the latest first.
-        self._rows = self._sums = np.zeros((WINDOW + 1, sum(widths)), np.float32)
-        self._roles = np.zeros((WINDOW + 1, len(Role)), np.float32)
-        self._directions = np.zeros((WINDOW + 1, WIDTH), np.float32)
+        self._sums = np.zeros((WINDOW + 1, sum(widths)), np.float32)  # of the units since that one
+        self._best = np.zeros((WINDOW, len(Role)), np.float32)  # of their roles
+        self._directions = np.zeros((WINDOW, WIDTH), np.float32)
         self._topics = np.zeros((WINDOW + 1, len(vocabulary.topics)), np.float32)
         self._names = deque[set[str]](maxlen=WINDOW)
-        self._sentences = (self._directions[0], self._directions[0])  # the last, and the open one
-        self._count, self._seen = 0, (dict[int, int](), dict[int, int]())
+        self._sentence = self._open = self._directions[0]  # the last one's direction, and a sum
+        self._count += WINDOW
 
     def story_ended(self, morae: int) -> None:
         self._briefs += ((morae < _LONG_UNIT) - self._briefs) / _STORIES
@@ -126,38 +138,43 @@ class Features:
         vocabulary, roles = self._vocabulary, scored.roles
         size = math.sqrt(min(len(scored.morae), _LONG_UNIT) / _USUAL_UNIT)
         related = np.add.reduce(vocabulary.vectors.take(scored.content, 0))
-        chatty = roles[_UNSCRIPTED].sum(keepdims=True) * len(scored.morae)
+        chatty = [_unscripted(scored) * len(scored.morae)]
         row = np.concatenate([scored.tally, related, scored.meaning, chatty], dtype=np.float32)
-        rows = _pushed(self._rows, row)
-        sums = _SUMS @ rows
+        sums = _pushed(self._sums + row, row)
         topics = scorer.judge(sums[:, self._parts[0]])
+        names = {word.reading for word in scored.written if word.kind == Kind.NAME}
+        meaning, self._open = direction(scored.meaning), self._open + scored.meaning
+        sentence = direction(self._open) if self._earlier else meaning
+        self._count += 1
         evidence = Evidence(
             self._of_unit(scored, size),
             self._earlier,
-            self._of_span(scored, size, row, topics[0]),
+            self._of_span(scored, size, row, _Gist(topics[0], meaning, sentence, names)),
             self._of_start(scored, size),
             self._of_end(),
             topics,
         )
-        self._rows, self._sums, self._topics, self._last = rows, sums, topics, scored
-        self._roles = _pushed(self._roles, roles)
-        self._directions = _pushed(self._directions, direction(scored.meaning))
-        self._earlier = 0 if scored.ends_sentence else min(WINDOW, self._earlier + 1)
-        self._habits += (roles - self._habits) * scored.ends_sentence / _HABITS
-        closing = (1 + math.tanh(scored.closes[1] / 2)) / 2
-        self._closings += (closing - self._closings) * scored.ends_sentence / _HABITS
+        self._sums, self._topics, self._last = sums, topics, scored
+        self._best = _pushed(np.maximum(self._best, roles), roles)
+        self._directions = _pushed(self._directions, meaning)
+        self._names.appendleft(names)
         self._told.append(frozenset(scored.content.tolist()))
+        self._earlier = 0 if scored.ends_sentence else min(WINDOW, self._earlier + 1)
+        if scored.ends_sentence:
+            self._sentence, self._open = sentence, 0 * sentence
+            self._habits += (roles - self._habits) / _HABITS
+            self._closings += ((1 + math.tanh(scored.closes[1] / 2)) / 2 - self._closings) / _HABITS
         return evidence
 
     def _of_unit(self, scored: ScoredUnit, size: float) -> Table:
         vocabulary, unit, morae = self._vocabulary, scored.unit, len(scored.morae)
-        roles = np.stack([scored.roles, scored.roles_by_sound])
+        roles = np.array([scored.roles, scored.roles_by_sound])
         logs = 1 - np.log(roles @ _POOLING + _FLOOR / 3) / math.log(_FLOOR)
-        forms = np.hstack([roles * size, logs, logs * size])
+        forms = np.concatenate([roles * size, logs, logs * size], axis=1)
         cost = sum([vocabulary.costs[word] for word in scored.known]) / morae
         cost += scored.unknown_cost / morae
         lead_words = sum([vocabulary.lead_odds[word] for word in set(scored.known)])
-        lead, body = (math.log(scored.roles[role] + _FLOOR**2) for role in (Role.LEAD, Role.BODY))
+        lead, body = [math.log(roles.item(role) + _FLOOR**2) for role in (Role.LEAD, Role.BODY)]
         others = (
             *(1, size, scorer.leaning(scored.tally), size * (cost - 3), size * max(0, cost - 5)),
             *(math.tanh(lead_words / 6), not scored.ends_sentence),
@@ -167,58 +184,60 @@ class Features:
         )
         return np.concatenate([forms.ravel(), others], dtype=np.float32)
 
-    def _of_span(self, scored: ScoredUnit, size: float, row: Table, topics: Table) -> Table:
+    def _of_span(self, scored: ScoredUnit, size: float, row: Table, own: _Gist) -> Table:
         """Row j compares the unit with the j before it."""
-        vocabulary, roles, sums = self._vocabulary, scored.roles, self._sums[:-1]
+        vocabulary, roles, sums = self._vocabulary, scored.roles.tolist(), self._sums[:-1]
         _, words, meaning, chatty = self._parts
         morae = scorer.length(sums)
         age = np.log(np.minimum(morae, _GROWN) / _LONG_UNIT + 0.1)
-        self._count += 1
         slots = grams.gram_slots(scored.folded)
         shared, new = self._shared(scored.content, vocabulary.rarity, self._seen[0])
         runs, new_runs = self._shared(slots, vocabulary.gram_rarity, self._seen[1])
-        best = np.maximum.accumulate(self._roles[:-1])
+        best = self._best
         led, listed = np.maximum(best[:, Role.LEAD], best[:, Role.FLASH]), best[:, Role.PREVIEW]
-        talk, report = size * roles[_UNSCRIPTED].sum(), size * (roles[Role.LEAD] + roles[Role.BODY])
-        columns = (
+        talk, report = size * _unscripted(scored), size * (roles[Role.LEAD] + roles[Role.BODY])
+        lead = 0.0 if self._earlier else roles[Role.LEAD]
+        span = np.zeros((len(SPAN), WINDOW + 1), np.float32)
+        of_talk, of_sentence = span[_TALK_AFTER_TALK, 1:], span[_LIKE_LAST_SENTENCE, 1:]
+        span[:_TALK_AFTER_TALK, 1:] = (
             *(shared, runs, runs * age, np.minimum(runs, 0.7), age, size * age),
             size * _cosines(sums[:, words], row[words]),
-            np.log(self._topics[:-1] @ topics * len(topics) + 3 * _FLOOR),
+            np.log(self._topics[:-1] @ own.topics * len(own.topics) + 3 * _FLOOR),
             _cosines(sums[:, meaning], row[meaning]),
-            np.maximum.accumulate(self._directions[:-1] @ direction(scored.meaning)),
-            (1 - led) * np.exp(morae / -_DURATIONS[0]) * roles[Role.LEAD] * (not self._earlier),
-            np.full(WINDOW, talk * self._roles[0, _UNSCRIPTED].sum()),
-            *(talk * sums[:, chatty.start] / (morae + 1), talk * led, report * led),
-            led * roles[Role.LEAD] * (not self._earlier),
-            *(new, new_runs, self._new_name(scored), self._like_last_sentence(scored)),
-            *(
-                listed * roles[Role.ENTRY],
-                listed * report,
-                listed * report * len(scored.sound) / _LONG_UNIT,
-            ),
-            listed * roles[Role.FLASH],
-            listed * self._repeated(scored) if listed[-1] > _FLOOR else 0 * listed,
+            np.maximum.accumulate(self._directions @ own.meaning),
+            (1 - led) * np.exp(morae / -_DURATIONS[0]) * lead,
         )
-        span = np.zeros((WINDOW + 1, len(SPAN)), np.float32)
-        span[1:] = np.array(columns).T
-        return span
+        of_talk[:] = talk * _unscripted(self._last) if self._last else 0
+        span[_TALK_AFTER_TALK + 1 : _LIKE_LAST_SENTENCE, 1:] = (
+            *(talk * sums[:, chatty.start] / (morae + 1), talk * led, report * led, lead * led),
+            *(new, new_runs, self._new_name(own.names)),
+        )
+        if scored.ends_sentence:  # for the starts that lie before its sentence
+            of_sentence[self._earlier :] = self._sentence @ own.sentence - _ALIKE
+        of_a_list = (
+            *(roles[Role.ENTRY], report, report * len(scored.sound) / _LONG_UNIT),
+            *(roles[Role.FLASH], self._repeated(scored) if listed[-1] > _FLOOR else 0),
+        )
+        span[_LIKE_LAST_SENTENCE + 1 :, 1:] = np.multiply.outer(of_a_list, listed)
+        return span.T
 
     def _of_start(self, scored: ScoredUnit, size: float) -> Table:
         if (last := self._last) is None:
             return np.zeros(len(START), np.float32)
-        ended, opening = last.ends_sentence, scored.opening
+        ended, opening, before = last.ends_sentence, scored.opening, last.roles.tolist()
+        lead = scored.roles.item(Role.LEAD)
         adds, first = opening in phrases.ADDS, scored.spans[0][2]
         closing = ended * (1 + math.tanh((last.closes[0] + last.closes[1] / 2) / 2 - 1)) / 2
         cues = (
             *(ended, 0.0 if ended else phrases.ending_likeness(last.folded)),
             0.0 if adds or first == UNKNOWN else self._vocabulary.first_word_odds[first],
             *(adds, adds * self._closings),
-            *(opening in phrases.MOVES_ON, scored.roles[Role.LEAD], size),
+            *(opening in phrases.MOVES_ON, lead, size),
             *self._pauses.feed(scored.pause, ended),
-            *(last.roles[Role.ANNOUNCE] + last.roles[Role.PREVIEW], last.roles[Role.FRAME]),
+            *(before[Role.ANNOUNCE] + before[Role.PREVIEW], before[Role.FRAME]),
             *_changes(last.unit.voice, scored.unit.voice),
-            *(closing, adds * closing, opening in phrases.GOES_ON, adds * scored.roles[Role.LEAD]),
-            *(np.log(last.roles[_REPORTS] + _FLOOR / 3) / 3 + 1),
+            *(closing, adds * closing, opening in phrases.GOES_ON, adds * lead),
+            *[math.log(before[role] + _FLOOR / 3) / 3 + 1 for role in _REPORTS],
         )
         return np.array(cues, np.float32)
 
@@ -229,39 +248,25 @@ class Features:
         end[:, :3] = np.exp(scorer.length(self._sums)[:, None] / -_DURATIONS)
         end[:, 3:6] = *closes, math.sqrt(self._habits[Role.ANNOUNCE])
         end[:, 6::2], end[:, 7::2] = habits, end[:, 1:2] * habits
-        end[:, END.index("briefs")] *= end[:, 2]  # a story that has grown long is none of those
+        end[:, _BRIEFS] *= end[:, 2]  # a story that has grown long is none of those
         return end
 
-    def _shared(self, items: NDArray[np.intp], rarity: Table, seen: dict[int, int]) -> Table:
+    def _shared(self, items: NDArray[np.intp], rarity: Table, seen: NDArray[np.int32]) -> Table:
         """How much rare matter the unit shares with the 1, 2, ... WINDOW units before it, and how
         much it does not.
         """
-        keys, now = items.tolist(), self._count
-        ages = np.array([min(WINDOW, now - 1 - seen.get(key, -WINDOW)) for key in keys], np.intp)
-        seen.update(dict.fromkeys(keys, now))
-        if now % _TOLD == 0:
-            for key in [key for key, then in seen.items() if then < now - WINDOW]:
-                del seen[key]
-        sums = np.bincount(ages, rarity[items], WINDOW + 1).cumsum()
-        return np.log1p([sums[:-1], sums[-1] - sums[:-1]], dtype=np.float32)
+        slots = items % len(seen)
+        ages = np.minimum(self._count - 1 - seen[slots], WINDOW)
+        seen[slots] = self._count
+        return np.log1p(_SHARES @ np.bincount(ages, rarity[items], WINDOW + 1))
 
-    def _new_name(self, scored: ScoredUnit) -> Table:
+    def _new_name(self, own: set[str]) -> Table:
         """Whether the units before it have names, and it has another."""
-        own = {word.reading for word in scored.written if word.kind == Kind.NAME}
         found, said = np.zeros(WINDOW, np.float32), set[str]()
         for at, names in enumerate(self._names if own else ()):
             if names:
                 said |= names
                 found[at:] = not own <= said
-        self._names.appendleft(own)
-        return found
-
-    def _like_last_sentence(self, scored: ScoredUnit) -> Table:
-        """Once its own is whole, for the starts that lie before that."""
-        found, (last, own) = np.zeros(WINDOW, np.float32), self._sentences
-        own = own + scored.meaning
-        self._sentences = (direction(own), 0 * own) if scored.ends_sentence else (last, own)
-        found[self._earlier :] = scored.ends_sentence and last @ self._sentences[0] - _ALIKE
         return found
 
     def _repeated(self, scored: ScoredUnit) -> float:
@@ -269,6 +274,10 @@ class Features:
         words = set(scored.content.tolist())
         unheard = words.difference(*islice(reversed(self._told), 1, None))
         return (len(words) - len(unheard)) / (len(words) + 1)
+
+
+def _unscripted(scored: ScoredUnit) -> float:
+    return float(sum(_UNSCRIPTED(scored.roles.tolist())))
 
 
 def _changes(before: Voice | None, now: Voice | None) -> tuple[float, float]:

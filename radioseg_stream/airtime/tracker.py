@@ -160,6 +160,8 @@ class StoryTracker:
 
     def _story_start(self, now: float, final: int) -> int | None:
         chances = self._starts[:, NEWS].tolist()
+        if sum(chances) < 0.5:  # no bar is lower
+            return None
         times = [scored.unit.start for scored in self._pending]
         for at, chance in enumerate(chances):
             waited = now - times[at]

@@ -89,14 +89,16 @@ def places_read(start: str) -> list[tuple[str, str]]:
 
 def morphemes(text: str) -> list[Morpheme]:
     with _lock:
-        found = [
-            (m.surface(), m.part_of_speech(), m.dictionary_form(), m.is_oov())
+        return [
+            _morpheme(m.surface(), m.part_of_speech_id(), m.dictionary_form(), m.is_oov())
             for m in _tokenizer().tokenize(text)
         ]
-    return [
-        Morpheme(word, tags[0], tags[1], tags[2], tags[5][:2], tags[4], lemma, not oov)
-        for word, tags, lemma, oov in found
-    ]
+
+
+@lru_cache(maxsize=1 << 14)
+def _morpheme(spelling: str, part_of_speech: int, lemma: str, is_unknown: bool) -> Morpheme:
+    part, group, use, _, conjugation, form = _sudachi().pos_of(part_of_speech)
+    return Morpheme(spelling, part, group, use, form[:2], conjugation, lemma, not is_unknown)
 
 
 def short_units(text: str) -> list[ShortUnit]:

@@ -4,6 +4,7 @@ It comes with the package. Phonemes have no spelling for it to read, and make do
 """
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -81,7 +82,7 @@ def tokens_of(tokenizer: "Tokenizer", text: str, earlier: str) -> tuple[list[int
 
 
 def direction(vector: NDArray[np.float32]) -> NDArray[np.float32]:
-    return vector / np.float32(np.linalg.norm(vector) + 1e-9)
+    return vector / (math.sqrt(vector.dot(vector)) + 1e-9)
 
 
 @cache

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,7 +83,7 @@ def score(
     """`last` is the unit before it, whose sentence it may go on with. `reported` tells what other
     reports of its event have said.
     """
-    sure, lately = clean(unit.text or ""), last.lately if last else ""
+    lately = last.lately if last else ""
     if unit.text and unit.recogniser:
         heard = clean(text := vocabulary.listed.respelled(unit.text))
         origin = unit.origins[0] if unit.origins else Origin()
@@ -95,6 +94,8 @@ def score(
         unit = replace(unit, text=text if better == heard else better)
         sure = Doubts(better, unit.doubts).sure()
         lately = (lately + sure)[-LATELY:]
+    else:
+        sure = clean(unit.text) if unit.text else ""
     written = vocabulary.reader.read(unit.text) if unit.text else []
     morae = spoken.from_phonemes(unit.phonemes) or "".join([word.reading for word in written])
     folded = spoken.fold(morae)
@@ -168,7 +169,8 @@ def length(tallies: Tally) -> Tally:
 def leaning(tally: Tally) -> float:
     """How far its words favour some topic, as those of news do."""
     of_words = _topic_parts(tally)[0].tolist()
-    return math.tanh((max(of_words) - fmean(of_words)) / math.sqrt(tally[_MASS] + _PRIOR_MASS) / 2)
+    excess = max(of_words) - sum(of_words) / len(of_words)
+    return math.tanh(excess / math.sqrt(tally.item(_MASS) + _PRIOR_MASS) / 2)
 
 
 def judge(tallies: Tally) -> Tally:

@@ -17,7 +17,7 @@ from radioseg_stream.recognition.whisper.runner import Runner
 BEST, LIGHTER = "openai/whisper-large-v3-turbo", "openai/whisper-small"
 
 # The ends of the folders' names. Change one when its converter's output changes.
-_FITTED, _CTRANSLATE, _RELEASE_0_1 = "onnx2", "v2", "v1"
+_FITTED, _CTRANSLATE, _RELEASE_0_1 = "onnx3", "v2", "v1"
 _FILES = [
     "config.json",
     "generation_config.json",

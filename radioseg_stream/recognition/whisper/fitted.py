@@ -81,7 +81,9 @@ class FittedRunner:
         self._outputs = [output.name for output in self._decoder.get_outputs()]
         self._depth = facts["decoder_layers"]
         with np.load(folder / REST_FILE) as rest:
-            self._encoder_rest = rest["encoder"]  # layers × keys and values × 1 × frames × width
+            self.encoder_rest = [  # keys and values, each 1 × frames × width
+                [rest[f"keys{n}"], rest[f"values{n}"]] for n in range(len(self.layers))
+            ]
             self._rest = [
                 Memory(*each) for each in zip(*(rest[part] for part in Memory._fields), strict=True)
             ]
@@ -97,7 +99,7 @@ class FittedRunner:
         return np.asarray(self.stem.run(None, {"features": in_silence(features, frames, _LEAD)})[0])
 
     def through(self, layer: int, x: Table, *outputs: str) -> list[Table]:
-        keys, values = self._encoder_rest[layer]
+        keys, values = self.encoder_rest[layer]
         return list(self.layers[layer].run(outputs, {"x": x, "keys": keys, "values": values}))
 
     def _encode(self, clip: Samples, squeeze: float) -> list[Table]:

@@ -63,8 +63,7 @@ class Graph:
 
     def linear(self, x: str, weight: Weight, bias: Weight) -> str:
         """In 8-bit integers."""
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-9) / np.float32(_LARGEST_WEIGHT)
-        whole: NDArray[np.int8] = np.rint(weight / scale[:, None]).astype(np.int8).T
+        whole, scale = _quantised(weight)
         if not self._by_row:
             return self.op(
                 "DynamicQuantizeMatMul", x, whole, scale, "", bias, domain="com.microsoft"
@@ -99,3 +98,14 @@ class Graph:
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
         self._path.write_bytes(model.SerializeToString())
         return self._path
+
+
+def rounding_of(weight: Weight) -> Weight:
+    """What it loses by being kept in integers."""
+    whole, scale = _quantised(weight)
+    return weight - (whole * scale).T
+
+
+def _quantised(weight: Weight) -> tuple[NDArray[np.int8], Weight]:
+    scale = np.maximum(np.abs(weight).max(axis=1), 1e-9) / np.float32(_LARGEST_WEIGHT)
+    return np.rint(weight / scale[:, None]).astype(np.int8).T, scale

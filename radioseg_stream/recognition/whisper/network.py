@@ -8,7 +8,9 @@ import numpy as np
 from radioseg_stream.recognition.whisper.checkpoint import Checkpoint, Weight
 from radioseg_stream.recognition.whisper.graph import Graph
 from radioseg_stream.recognition.whisper.runner import HEAD
-from radioseg_stream.recognition.whisper.thinning import LayerPlan, Spread
+
+Linear = tuple[Weight, Weight]  # a weight and a bias
+Factors = list[Linear]  # one after another
 
 
 def write_network(model: Checkpoint, tokens: list[int], folder: Path) -> None:
@@ -30,34 +32,38 @@ def _stem(model: Checkpoint, graph: Graph) -> None:
     graph.save({"y": graph.op("Add", graph.op("Transpose", x, perm=[0, 2, 1]), places)})
 
 
-def write_encoder_layer(
-    model: Checkpoint,
-    folder: Path,
-    layer: int,
-    plan: LayerPlan | None = None,
-    heard: Mapping[str, Spread] | None = None,
-) -> None:
-    """With a plan it is thinned, by what its parts have `heard`: its outputs `normed` and `mixed`.
+def encoder_parts(model: Checkpoint, layer: int) -> dict[str, Linear]:
+    name = f"encoder.layers.{layer}"
+    parts = {part: _projection(model, f"{name}.self_attn", part) for part in (*"qkv", "out")}
+    return parts | {"up": model.linear(f"{name}.fc1"), "down": model.linear(f"{name}.fc2")}
 
-    ONNX Runtime's fast attention takes no bias. So each head is made one wider: there a query
-    holds 1, a frame's key 0, and a key from outside its bias.
+
+def widened(linear: Linear, value: float = 0, width: int = HEAD) -> Linear:
+    """With one more output for each head, which always has that value.
+
+    ONNX Runtime's fast attention takes no bias. So in that place a query holds 1, a frame's key 0,
+    and a key from outside its bias.
     """
+    weight, bias = linear
+    places = range(width, len(weight) + 1, width)
+    return np.insert(weight, places, 0, axis=0), np.insert(bias, places, value)
 
-    def project(x: str, part: str, weight: Weight, bias: Weight) -> str:
-        factors = [(weight, bias)]
-        if plan and heard and part in plan.ranks:
-            spread = heard["mixed" if part == "out" else "normed"]
-            factors = spread.factors(weight, bias, plan.ranks[part])
-        for factor in factors:
+
+def write_encoder_layer(
+    model: Checkpoint, folder: Path, layer: int, thinned: Mapping[str, Factors] | None = None
+) -> None:
+    """Unless it is thinned, it also gives out what its parts are given and its attention sees."""
+
+    def through(part: str, x: str) -> str:
+        for factor in parts[part]:
             x = graph.linear(x, *factor)
         return x
 
+    parts = thinned or _whole(encoder_parts(model, layer))
     name, graph = f"encoder.layers.{layer}", Graph(folder / f"encoder-{layer}.onnx", by_row=False)
     x = graph.input("x")
     own = {"normed": _norm(model, graph, x, f"{name}.self_attn_layer_norm")}
-    for part in "qkv":
-        weight, bias = _projection(model, f"{name}.self_attn", part)
-        own[part] = project(own["normed"], part, _widened(weight), _widened(bias, part == "q"))
+    own |= {part: through(part, own["normed"]) for part in "qkv"}
     own["mixed"] = graph.op(
         "MultiHeadAttention",
         own["q"],
@@ -67,13 +73,22 @@ def write_encoder_layer(
         scale=1.0,
         domain="com.microsoft",
     )
-    weight, bias = model.linear(f"{name}.self_attn.out_proj")
-    x = graph.op("Add", x, project(own["mixed"], "out", _widened(weight.T).T, bias))
-    graph.save({"y": _feed_forward(model, graph, x, name, plan), **({} if plan else own)})
+    x = graph.op("Add", x, through("out", own["mixed"]))
+    own["fed"] = _norm(model, graph, x, f"{name}.final_layer_norm")
+    form = "tanh" if thinned else "none"  # tanh is nearly twice as fast, and nearly the same
+    active = graph.op("Gelu", through("up", own["fed"]), approximate=form)
+    x = graph.op("Add", x, through("down", active))
+    if "bypass" in parts:
+        x = graph.op("Add", x, through("bypass", own["fed"]))
+    graph.save({"y": x, **({} if thinned else own)})
 
 
-def _widened(rows: Weight, value: float = 0) -> Weight:
-    return np.insert(rows, range(HEAD, len(rows) + 1, HEAD), value, axis=0)
+def _whole(parts: dict[str, Linear]) -> dict[str, Factors]:
+    """Values are as wide as keys, for then attention is faster."""
+    weight, bias = parts["out"]
+    parts |= {part: widened(parts[part], part == "q") for part in "qkv"}
+    parts["out"] = widened((weight.T, bias))[0].T, bias
+    return {part: [linear] for part, linear in parts.items()}
 
 
 def _bridge(model: Checkpoint, graph: Graph) -> None:
@@ -121,7 +136,7 @@ def _norm(model: Checkpoint, graph: Graph, x: str, name: str) -> str:
     return graph.op("LayerNormalization", x, *model.norm(name))
 
 
-def _projection(model: Checkpoint, name: str, part: str) -> tuple[Weight, Weight]:
+def _projection(model: Checkpoint, name: str, part: str) -> Linear:
     weight, bias = model.linear(f"{name}.{part}_proj")
     scale = np.float32(HEAD**-0.5 if part == "q" else 1)
     return weight * scale, bias * scale
@@ -131,12 +146,7 @@ def _project(model: Checkpoint, graph: Graph, x: str, name: str, part: str) -> s
     return graph.heads(graph.linear(x, *_projection(model, name, part)), keys=part == "k")
 
 
-def _feed_forward(
-    model: Checkpoint, graph: Graph, x: str, name: str, plan: LayerPlan | None = None
-) -> str:
-    (up, before), (down, after) = model.linear(f"{name}.fc1"), model.linear(f"{name}.fc2")
-    if plan:
-        up, before, down = up[plan.neurons], before[plan.neurons], down[:, plan.neurons]
-        after = after + plan.bias
-    y = graph.linear(_norm(model, graph, x, f"{name}.final_layer_norm"), up, before)
-    return graph.op("Add", x, graph.linear(graph.op("Gelu", y), down, after))
+def _feed_forward(model: Checkpoint, graph: Graph, x: str, name: str) -> str:
+    y = _norm(model, graph, x, f"{name}.final_layer_norm")
+    y = graph.op("Gelu", graph.linear(y, *model.linear(f"{name}.fc1")))
+    return graph.op("Add", x, graph.linear(y, *model.linear(f"{name}.fc2")))

@@ -1,6 +1,8 @@
 """Makes a checkpoint ready for the fitted runner."""
 
 import json
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from importlib.resources import files
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import numpy as np
 from scipy.signal import resample_poly
 from scipy.special import softmax
 
+from radioseg_stream.plumbing.cpus import usable_cpus
 from radioseg_stream.recognition.whisper.checkpoint import Checkpoint
 from radioseg_stream.recognition.whisper.fitted import (
     FACTS_FILE,
@@ -24,7 +27,7 @@ from radioseg_stream.recognition.whisper.runner import (
     features_of,
     most_tokens,
 )
-from radioseg_stream.recognition.whisper.thinning import LayerPlan, Spread, plans_for
+from radioseg_stream.recognition.whisper.thinning import LayerPlan, plans_for, thinned
 from radioseg_stream.recognition.whisper.tokens import END
 from radioseg_stream.units import Samples
 
@@ -34,6 +37,8 @@ _PROBE = (  # about 11 s when it is voiced; any sentences would do
 )
 _REST_FROM = 750  # the frame from which the probe's window is surely silent
 _ENCODER_SAMPLE, _DECODER_SAMPLE = 64, 128  # frames of the rest, for each head
+_RUNS = (1, 4, 5, 7, 10, 11, 13, 16)  # lines of the bulletin that start a clip; they vary in length
+_MOST_WORKERS = 4
 _EVEN_SHARE = 0.2  # of the sample is drawn evenly, for the frames that other speech looks at
 
 
@@ -62,32 +67,53 @@ def prepare(checkpoint: Path, folder: Path, whole: bool = False) -> None:
     write_network(model, kept, folder)
     (folder / FACTS_FILE).write_text(json.dumps(facts), encoding="ascii")
     shapes = ((HEAD, 0), (0, HEAD), (1, 0))
-    _save_rest(folder, [], [Memory(*(np.zeros((1, heads, *s), "f4") for s in shapes))] * depth)
-    _save_rest(folder, *_rest_of(FittedRunner(folder), voiced(_PROBE)))
+    nothing = np.zeros((1, 0, config["encoder_attention_heads"] * (HEAD + 1)), np.float32)
+    no_memory = Memory(*(np.zeros((1, heads, *shape), np.float32) for shape in shapes))
+    _save_rest(folder, [[nothing] * 2] * config["encoder_layers"], [no_memory] * depth)
+    encoder_rest, decoder_rest = _rest_of(FittedRunner(folder), voiced(_PROBE))
+    _save_rest(folder, encoder_rest, decoder_rest)
     if not whole and (plans := list(plans_for(model))):
-        _thin(model, folder, plans)
+        _save_rest(folder, _thin(model, folder, plans), decoder_rest)
 
 
-def _thin(model: Checkpoint, folder: Path, plans: list[LayerPlan]) -> None:
-    runner, chance = FittedRunner(folder), np.random.default_rng(0)
-    lines = (
-        files("radioseg_stream").joinpath("data", "demo-bulletin.txt").read_text("utf-8").split()
-    )
-    rows = [runner.embed(_disguised(line, chance), runner.squeeze) for line in lines]
-    for layer, plan in enumerate(plans):
-        heard = {}
-        if any(later.ranks for later in plans[layer:]):
-            outputs = (runner.through(layer, x, "y", "normed", "mixed") for x in rows)
-            rows, *inputs = map(list, zip(*outputs, strict=True))
-            normed, mixed = (Spread(np.concatenate(each, axis=1)[0]) for each in inputs)
-            heard = {"normed": normed, "mixed": mixed}
+def _thin(model: Checkpoint, folder: Path, plans: list[LayerPlan]) -> list[list[Table]]:
+    """Returns the rest, as the thinned layers need it."""
+
+    def write(layer: int, inputs: dict[str, Table]) -> list[Table]:
+        parts, rest = thinned(model, layer, plans[layer], inputs, runner.encoder_rest[layer])
         runner.layers[layer] = None  # its file is about to be replaced
-        write_encoder_layer(model, folder, layer, plan, heard)
+        write_encoder_layer(model, folder, layer, parts)
+        return rest
+
+    runner, jobs = FittedRunner(folder), list[Future[list[Table]]]()
+    workers = min(usable_cpus(), _MOST_WORKERS)
+    with ThreadPoolExecutor(workers) as pool:
+        for layer, inputs in enumerate(sample_inputs(runner)):
+            jobs.append(pool.submit(write, layer, inputs))
+            wait(jobs[:-workers])  # or the inputs of every layer would pile up
+    return [job.result() for job in jobs]
 
 
-def _save_rest(folder: Path, encoder: list[Table], decoder: list[Memory]) -> None:
+def sample_inputs(runner: FittedRunner) -> Iterator[dict[str, Table]]:
+    """What the parts of each whole layer are given, from a bulletin in many disguises."""
+    text = files("radioseg_stream").joinpath("data", "demo-bulletin.txt").read_text("utf-8")
+    chance, names = np.random.default_rng(0), ("normed", "mixed", "fed")
+    clips = [_disguised(line, chance) for line in text.split()]
+    runs = np.split(np.array(clips, object), _RUNS)
+    rows = [runner.embed(np.concatenate(run), runner.squeeze) for run in runs]
+    for layer in range(len(runner.layers)):
+        outputs = (runner.through(layer, x, "y", *names) for x in rows)
+        rows, *tables = map(list, zip(*outputs, strict=True))
+        normed, mixed, fed = (np.concatenate(each, axis=1)[0] for each in tables)
+        mixed = np.delete(mixed, np.s_[HEAD :: HEAD + 1], axis=1)
+        yield dict(zip(names, (normed, mixed, fed), strict=True))
+
+
+def _save_rest(folder: Path, encoder: list[list[Table]], decoder: list[Memory]) -> None:
     tables = dict(zip(Memory._fields, map(np.array, zip(*decoder, strict=True)), strict=True))
-    np.savez(folder / REST_FILE, allow_pickle=False, encoder=np.array(encoder), **tables)
+    for layer, (keys, values) in enumerate(encoder):
+        tables |= {f"keys{layer}": keys, f"values{layer}": values}
+    np.savez(folder / REST_FILE, allow_pickle=False, **tables)
 
 
 def voiced(text: str, half_tones: float = 0, thirtieths: int = 30) -> Samples:
@@ -112,13 +138,13 @@ def with_noise(clip: Samples, chance: np.random.Generator) -> Samples:
     return np.asarray(clip + level * noise, np.float32)
 
 
-def _rest_of(runner: FittedRunner, probe: Samples) -> tuple[list[Table], list[Memory]]:
+def _rest_of(runner: FittedRunner, probe: Samples) -> tuple[list[list[Table]], list[Memory]]:
     """Hear the probe in a full window, and note where in the silence each head looks."""
     features = features_of(probe, runner.bands)
     (x,) = runner.stem.run(None, {"features": in_silence(features, FULL_WINDOW)})
-    nothing, rest = np.zeros((1, 0, x.shape[2] // HEAD * (HEAD + 1)), np.float32), []
-    for layer in runner.layers:
-        x, *parts = layer.run(["y", *"qkv"], {"x": x, "keys": nothing, "values": nothing})
+    rest = []
+    for layer in range(len(runner.layers)):
+        x, *parts = runner.through(layer, x, "y", *"qkv")
         queries, keys, values = (
             p.reshape(1, FULL_WINDOW, -1, HEAD + 1).swapaxes(1, 2) for p in parts
         )
@@ -127,7 +153,7 @@ def _rest_of(runner: FittedRunner, probe: Samples) -> tuple[list[Table], list[Me
         keys, values, bias = _sampled(keys, values, looks, _ENCODER_SAMPLE)
         keys[:, :, HEAD:] = bias
         by_frame = np.stack([keys.swapaxes(2, 3), values]).swapaxes(2, 3)
-        rest.append(by_frame.reshape(2, 1, _ENCODER_SAMPLE, -1))
+        rest.append(list(by_frame.reshape(2, 1, _ENCODER_SAMPLE, -1)))
     encoded = runner.bridge.run(None, {"x": x})
     totals = [np.zeros(1, np.float32)] * (len(encoded) // 2)
 
