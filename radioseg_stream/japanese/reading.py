@@ -20,6 +20,7 @@ _LONG_RUN = re.compile(
 _REPEATS = re.compile(r"([^\d])\1{8,}", re.DOTALL)
 _UNREADABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]")
+_REMEMBERED = 256  # pieces; a unit is read for its spelling, its score and its thread
 _lock = threading.Lock()
 
 
@@ -64,17 +65,19 @@ def _in_known_kanji(text: str) -> str:
 
 
 def read(text: str) -> list[Word]:
+    return [word for piece in _pieces(_in_known_kanji(clean(text))) for word in _read(piece)]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _read(piece: str) -> list[Word]:
     import pyopenjtalk
 
+    with _lock:
+        nodes = pyopenjtalk.run_frontend(piece, use_vanilla=True)
     words = []
-    for piece in _pieces(_in_known_kanji(clean(text))):
-        with _lock:
-            nodes = pyopenjtalk.run_frontend(piece, use_vanilla=True)
-        for node in nodes:
-            lemma = "" if node["cform"].startswith("命令") else node["orig"]
-            words.append(
-                _word(node["string"], node["pron"], node["pos"], node["pos_group1"], lemma)
-            )
+    for node in nodes:
+        lemma = "" if node["cform"].startswith("命令") else node["orig"]
+        words.append(_word(node["string"], node["pron"], node["pos"], node["pos_group1"], lemma))
     return words
 
 

@@ -1,8 +1,9 @@
 """The clauses that a headline may end with.
 
 One is an unbroken stretch of the lead, so no subject is joined to a predicate that was not its own.
-It runs to the end, where Japanese puts a negation or a doubt, unless none follows. One that cannot
-do without what was cut off begins with an ellipsis.
+Only a reported one has more put in front: who tells, and whose deed it is. It runs to the end,
+where Japanese puts a negation or a doubt, unless none follows. One that cannot do without what was
+cut off begins with an ellipsis.
 """
 
 import re

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from radioseg_stream.japanese.grammar import PERSON
 from radioseg_stream.stories.clauses import LENGTH, Clause, clauses_of
 from radioseg_stream.stories.labels import Label, labels_of
-from radioseg_stream.stories.terms import Wording
+from radioseg_stream.stories.terms import LONGEST, Telling
 from radioseg_stream.stories.trimming import trimmed
 
-_LEAST, _LONGEST = 12, 300  # characters of a lead
+_LEAST = 12  # characters of a lead
 _TERMS = 4.6  # of a usual title
 _LABELS = 5  # at most
 _TAIL = 4  # characters of a label; if another has them too, the two name one thing
@@ -29,13 +29,13 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None
     """`lead` are the sentences that may give the clause, and `story` those after them. If they were
     recognised, `sure` is as much of them as the recogniser was sure of.
     """
-    texts = [trimmed(sentence[-_LONGEST:]) for sentence in lead]
+    texts = [trimmed(sentence[-LONGEST:]) for sentence in lead]
     text = next((t for t in texts if len(t) >= _LEAST), max(texts, key=len, default=""))
     if not text or (_LEAST <= len(text) <= LENGTH and _HEADING.search(text)):
         return text
-    wording = Wording([text, *story])
-    worths = _worths(wording.chances(), sure)
-    offers = {label: _held(label.text, worths) for label in labels_of(wording)}
+    telling = Telling([text, *story])
+    worths = _worths(telling.chances(), sure)
+    offers = {label: _held(label.text, worths) for label in labels_of(telling)}
     best = (-float("inf"), text if len(text) <= LENGTH else f"{text[: LENGTH - 1]}…")
     most = sum([each for each in worths.values() if each > 0])
     for clause in sorted(clauses_of(text)):

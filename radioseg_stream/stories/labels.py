@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from radioseg_stream.japanese.dictionary import Morpheme
 from radioseg_stream.japanese.grammar import BARE, CONTRAST, FORMAL, HEDGE, PERSON
-from radioseg_stream.stories.terms import Sentence, Wording
+from radioseg_stream.stories.terms import Parsed, Telling
 
 # Each word is a letter: a Prefix, Suffix, Digit, Noun, deed (V), Adjective, Time, Human name or
 # Other name; a dot that joins names; or x.
@@ -60,13 +60,13 @@ class Label(NamedTuple):
         return any(a in b or (a.endswith("の疑い") and PERSON.search(b)) for a, b in pairs)
 
 
-def labels_of(wording: Wording) -> list[Label]:
+def labels_of(telling: Telling) -> list[Label]:
     found = dict[str, Label]()
-    for number, sentence in enumerate(wording.sources):
-        for label in _Finder(sentence, number, wording.whole).labels():
+    for number, sentence in enumerate(telling.sources):
+        for label in _Finder(sentence, number, telling.whole).labels():
             # What the lead lacks is a detail unless it recurs; and a person or a place would be
             # read as who did it, or where.
-            recurs = wording.whole.count(label.text) > 1 or label.text.endswith("なし")
+            recurs = telling.whole.count(label.text) > 1 or label.text.endswith("なし")
             if not number or (recurs and not (label.is_bare or label.is_name or label.is_role)):
                 found.setdefault(label.text, label)
     return list(found.values())
@@ -86,7 +86,7 @@ def _letter(word: Morpheme) -> str:
 class _Finder:
     """In one sentence. Places count words."""
 
-    def __init__(self, sentence: Sentence, number: int, whole: str) -> None:
+    def __init__(self, sentence: Parsed, number: int, whole: str) -> None:
         self._text, self._words, self._at = sentence
         self._number, self._whole = number, whole
         self._letters = re.sub("T(?=[NV])", self._time, "".join(map(_letter, sentence.words)))

@@ -26,11 +26,11 @@ MEASURES = (
 )
 
 _SOURCES, _READ = 3, 13  # sentences that give terms, and in which they are counted
-_LONGEST = 300  # characters of each
+LONGEST = 300  # characters of each
 _WORDS = 5  # of a term, at most
 
 
-class Sentence(NamedTuple):
+class Parsed(NamedTuple):
     text: str
     words: list[Morpheme]
     starts: list[int]  # of each word, and then the end
@@ -42,11 +42,11 @@ class Facts(NamedTuple):
     marks: list[str]
 
 
-class Wording:
+class Telling:
     """Of a story, its lead first."""
 
     def __init__(self, sentences: Sequence[str]) -> None:
-        self._texts = [each[:_LONGEST] for each in sentences[:_READ]]
+        self._texts = [each[:LONGEST] for each in sentences[:_READ]]
         self.whole = "\n".join(self._texts)
         self.sources = [_sentence(text) for text in self._texts[:_SOURCES]]
 
@@ -87,12 +87,12 @@ class Wording:
         return found
 
 
-def _sentence(text: str) -> Sentence:
+def _sentence(text: str) -> Parsed:
     words = morphemes(text)
-    return Sentence(text, words, [0, *accumulate([len(word.spelling) for word in words])])
+    return Parsed(text, words, [0, *accumulate([len(word.spelling) for word in words])])
 
 
-def _spans(sentence: Sentence) -> Iterator[tuple[re.Match[str], int, int]]:
+def _spans(sentence: Parsed) -> Iterator[tuple[re.Match[str], int, int]]:
     for run in RUN.finditer(sentence.text):
         stop = bisect_left(sentence.starts, run.end())
         for first in range(bisect_right(sentence.starts, run.start()) - 1, stop):

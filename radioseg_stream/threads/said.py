@@ -46,15 +46,15 @@ class Sentence(NamedTuple):
 
 
 def ends_sentence(unit: UnitEvent) -> bool:
-    tail = from_phonemes(unit.phonemes.split()[-16:])
+    tail = from_phonemes(unit.phonemes.rsplit(maxsplit=16)[-16:])
     return has_stop(unit.text or "") or SENTENCE_END.search(fold(tail)) is not None
 
 
 def sentences_of(units: Sequence[UnitEvent], vocabulary: Vocabulary) -> list[Sentence]:
-    sentences, held = [], list[UnitEvent]()
+    sentences, held, pieces = [], list[UnitEvent](), tuple[str, ...]()
     for unit, following in zip(units, [*units[1:], None], strict=False):
         held.append(unit)
-        pieces = tuple(from_phonemes(each.phonemes.split()) for each in held)
+        pieces += (from_phonemes(unit.phonemes.split()),)
         is_whole = ends_sentence(unit)
         is_cut = following is None or bool(following.text) != bool(unit.text)
         if not (is_whole or is_cut or sum(map(len, pieces)) > _LONGEST_SENTENCE):
@@ -68,7 +68,7 @@ def sentences_of(units: Sequence[UnitEvent], vocabulary: Vocabulary) -> list[Sen
             sentences.append(Sentence(part, words, (), wording_of(words), *span))
         if not text:
             sentences.append(Sentence("", [], pieces, wording_of_morae("".join(pieces)), *span))
-        held = []
+        held, pieces = [], ()
     return [each for each in sentences if not each.wording.is_idle]
 
 

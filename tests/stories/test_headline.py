@@ -10,7 +10,7 @@ from radioseg_stream.stories.clauses import LENGTH
 from radioseg_stream.stories.endings import shortened
 from radioseg_stream.stories.headline import headline_of
 from radioseg_stream.stories.labels import labels_of
-from radioseg_stream.stories.terms import RUN, Wording
+from radioseg_stream.stories.terms import RUN, Telling
 from radioseg_stream.stories.trimming import trimmed
 from tests.support import BANK, FIRE, STORIES, only, segment, units_of
 
@@ -269,7 +269,7 @@ def test_a_lead_loses_only_what_speech_needs(said, left):
 @pytest.mark.parametrize("denied", ["津波の心配はありません。", "けが人はいません。"])
 def test_what_is_denied_is_no_label_without_its_denial(denied):
     lead = "けさ、山川県の沖合を震源とする地震があり、港南市で震度4の揺れを観測しました。"
-    labels = [each.text for each in labels_of(Wording([lead, denied, denied]))]
+    labels = [each.text for each in labels_of(Telling([lead, denied, denied]))]
     subject = denied.partition("は")[0]
     assert f"{subject}なし" in labels and subject not in labels
 

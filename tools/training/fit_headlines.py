@@ -9,7 +9,7 @@ from pathlib import Path
 
 from radioseg_stream.japanese.reading import clean
 from radioseg_stream.japanese.sentences import SENTENCE
-from radioseg_stream.stories.terms import MEASURES, RUN, WEIGHTS_FILE, Wording
+from radioseg_stream.stories.terms import MEASURES, RUN, WEIGHTS_FILE, Telling
 from radioseg_stream.stories.trimming import trimmed
 from tools.training import logistic, written
 
@@ -39,7 +39,7 @@ def main(corpora):
     rows, truths = [], []
     for title, text in titled(corpora):
         lead, *story = SENTENCE.findall(clean(text)) or [""]
-        terms = Wording([trimmed(lead), *story]).facts()
+        terms = Telling([trimmed(lead), *story]).facts()
         wanted = set(kept(clean(title), terms))
         for term, (in_lead, measures, marks) in terms.items():
             row = dict(zip(MEASURES, measures, strict=True))

@@ -28,8 +28,8 @@ from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import SAMPLE_RATE, Utterance
 
 PRICE = 1e-10  # of one multiply-add for each frame
-# What other work costs, in 8-bit multiply-adds: a neuron's curve, one more matrix, and one dimension
-# of every head in attention.
+# What other work costs, in 8-bit multiply-adds: a neuron's curve, one more matrix, and one
+# dimension of every head in attention.
 CURVE, MATRIX, ATTENTION = 55, 30_000, 17_500
 STEP, HEAD_STEP, HIGHEST_RANK = 32, 16, 768  # sizes are multiples of the first two
 BLOCK, LONG_BLOCK = 8, 256  # frames whose errors go together: those of a sound, and of a voice
@@ -66,7 +66,9 @@ def pooled(traces):
     }
     chance = np.random.default_rng(0)
     for part in ("out", "down"):
-        real[part] += BLIND * real[part].std() * chance.standard_normal(real[part].shape, np.float32)
+        real[part] += (
+            BLIND * real[part].std() * chance.standard_normal(real[part].shape, np.float32)
+        )
     return real
 
 
@@ -118,7 +120,9 @@ class Planner:
         if part == "up":
             stakes, gradients = stakes[kept], gradients[:, kept]
         if part == "down":
-            spread = Spread(thinning.activity(self.sample["fed"], [x[kept] for x in self.parts["up"]]))
+            spread = Spread(
+                thinning.activity(self.sample["fed"], [x[kept] for x in self.parts["up"]])
+            )
             inputs = self.active[:, kept]
         else:
             spread, inputs = self.heard[INPUTS[part]], self.real[INPUTS[part]]

@@ -36,7 +36,9 @@ class Replica:
             normed = self._norm(x, f"{name}.self_attn_layer_norm")
             for part in "qkv":
                 own[part] = self._linear(normed, f"{name}.self_attn.{part}_proj")
-            keys, values = torch.tensor(np.concatenate(rest)).unflatten(2, (-1, HEAD + 1)).transpose(1, 2)
+            keys, values = (
+                torch.tensor(np.concatenate(rest)).unflatten(2, (-1, HEAD + 1)).transpose(1, 2)
+            )
             mixed = _attend(*own.values(), keys[..., :-1], values[..., :-1], keys[:, None, :, -1])
             own["out"] = x = x + self._linear(mixed, f"{name}.self_attn.out_proj")
             fed = self._norm(x, f"{name}.final_layer_norm")

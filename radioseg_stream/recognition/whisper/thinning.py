@@ -113,8 +113,9 @@ class Pairing(NamedTuple):
             for each in (squares, covariances)
         )
         left, sizes, right = np.linalg.svd(one.mT @ other)
-        maps = (right @ other.mT, left.mT @ one.mT) / np.sqrt(sizes[..., None])
-        return cls(*maps.astype(np.float32), mean)
+        roots = np.sqrt(sizes[..., None])
+        maps = (right @ other.mT / roots, left.mT @ one.mT / roots)
+        return cls(maps[0].astype(np.float32), maps[1].astype(np.float32), mean)
 
     def narrowed(self, width: int) -> tuple[Weight, Weight]:
         """The two maps, each for all the heads at once."""
@@ -136,7 +137,7 @@ def pairings(
     normed, mixed = heard["normed"], heard["mixed"]
     query, key = (parts[part][0] @ normed.mean + parts[part][1] for part in "qk")
     queries, keys = (by_head(parts[part][0], normed.covariance) for part in "qk")
-    rest = by_head((rest_keys - key).T) / len(rest_keys)
+    rest = by_head((rest_keys - key).T) / np.float32(len(rest_keys))
     heads = np.split(np.arange(len(key)), len(keys))
     values = np.stack([mixed.covariance[np.ix_(head, head)] for head in heads])
     return (
@@ -184,7 +185,11 @@ def thinned(
     looking, telling = pairings(whole, heard, own_keys, stakes["out"])
     width = plan.widths[0] - 1
     (of_q, of_k), (of_out, of_v) = looking.narrowed(width), telling.narrowed(plan.widths[1])
-    for part, narrow, mean in (("q", of_q, 0), ("k", of_k, looking.mean), ("v", of_v, telling.mean)):
+    for part, narrow, mean in (
+        ("q", of_q, 0),
+        ("k", of_k, looking.mean),
+        ("v", of_v, telling.mean),
+    ):
         weight, bias = parts[part][-1]
         parts[part][-1] = narrow @ weight, narrow @ (bias - mean)
     for part in "qk":
