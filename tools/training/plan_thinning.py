@@ -20,14 +20,15 @@ from radioseg_stream.audio.splitter import PauseSplitter
 from radioseg_stream.audio.vad import Silero
 from radioseg_stream.recognition.whisper import cache, thinning
 from radioseg_stream.recognition.whisper.checkpoint import Checkpoint
-from radioseg_stream.recognition.whisper.network import encoder_parts
+from radioseg_stream.recognition.whisper.directions import Spread
+from radioseg_stream.recognition.whisper.network import encoder_parts, unwidened
 from radioseg_stream.recognition.whisper.prepare import prepare, sample_inputs, with_noise
 from radioseg_stream.recognition.whisper.runner import HEAD
-from radioseg_stream.recognition.whisper.thinning import INPUTS, Spread
+from radioseg_stream.recognition.whisper.thinning import INPUTS
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import SAMPLE_RATE, Utterance
 
-PRICE = 1e-10  # of one multiply-add for each frame
+PRICE = 5e-11  # of one multiply-add for each frame
 # What other work costs, in 8-bit multiply-adds: a neuron's curve, one more matrix, and one
 # dimension of every head in attention.
 CURVE, MATRIX, ATTENTION = 55, 30_000, 17_500
@@ -112,7 +113,7 @@ class Planner:
         for part, linear in self._bypassed(usual).items():
             if part in ("up", "down") and usual.sum() < MOST_TO_SPLIT:
                 self.curves[part] = self._curve(part, linear, usual)
-        self.heads = self._heads(np.delete(rest[0][0], np.s_[HEAD :: HEAD + 1], axis=1))
+        self.heads = self._heads(unwidened(rest[0][0]))
 
     def _curve(self, part, linear, kept=None):
         """The worth of each direction of a part, and of all that lie beyond the highest rank."""

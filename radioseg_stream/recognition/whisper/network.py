@@ -49,6 +49,10 @@ def widened(linear: Linear, value: float = 0, width: int = HEAD) -> Linear:
     return np.insert(weight, places, 0, axis=0), np.insert(bias, places, value)
 
 
+def unwidened(outputs: Weight) -> Weight:
+    return np.delete(outputs, np.s_[HEAD :: HEAD + 1], axis=-1)
+
+
 def write_encoder_layer(
     model: Checkpoint, folder: Path, layer: int, thinned: Mapping[str, Factors] | None = None
 ) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.signal import resample_poly
 from scipy.special import softmax
+from threadpoolctl import threadpool_limits
 
 from radioseg_stream.plumbing.cpus import usable_cpus
 from radioseg_stream.recognition.whisper.checkpoint import Checkpoint
@@ -19,7 +20,11 @@ from radioseg_stream.recognition.whisper.fitted import (
     Memory,
     in_silence,
 )
-from radioseg_stream.recognition.whisper.network import write_encoder_layer, write_network
+from radioseg_stream.recognition.whisper.network import (
+    unwidened,
+    write_encoder_layer,
+    write_network,
+)
 from radioseg_stream.recognition.whisper.runner import (
     FULL_WINDOW,
     HEAD,
@@ -87,7 +92,7 @@ def _thin(model: Checkpoint, folder: Path, plans: list[LayerPlan]) -> list[list[
 
     runner, jobs = FittedRunner(folder), list[Future[list[Table]]]()
     workers = min(usable_cpus(), _MOST_WORKERS)
-    with ThreadPoolExecutor(workers) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:  # or BLAS would fight the pool
         for layer, inputs in enumerate(sample_inputs(runner)):
             jobs.append(pool.submit(write, layer, inputs))
             wait(jobs[:-workers])  # or the inputs of every layer would pile up
@@ -105,8 +110,7 @@ def sample_inputs(runner: FittedRunner) -> Iterator[dict[str, Table]]:
         outputs = (runner.through(layer, x, "y", *names) for x in rows)
         rows, *tables = map(list, zip(*outputs, strict=True))
         normed, mixed, fed = (np.concatenate(each, axis=1)[0] for each in tables)
-        mixed = np.delete(mixed, np.s_[HEAD :: HEAD + 1], axis=1)
-        yield dict(zip(names, (normed, mixed, fed), strict=True))
+        yield dict(zip(names, (normed, unwidened(mixed), fed), strict=True))
 
 
 def _save_rest(folder: Path, encoder: list[list[Table]], decoder: list[Memory]) -> None:

@@ -13,12 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import block_diag, eigh, qr
 from scipy.special import ndtr
 
 from radioseg_stream.recognition.whisper.checkpoint import Checkpoint, Weight
+from radioseg_stream.recognition.whisper.directions import Pairing, Spread
 from radioseg_stream.recognition.whisper.graph import rounding_of
-from radioseg_stream.recognition.whisper.network import Factors, Linear, encoder_parts, widened
+from radioseg_stream.recognition.whisper.network import (
+    Factors,
+    Linear,
+    encoder_parts,
+    unwidened,
+    widened,
+)
 from radioseg_stream.recognition.whisper.runner import HEAD, Table
 
 PLAN_FILE = Path(__file__).parents[2] / "data" / "thinning.npz"
@@ -29,10 +35,7 @@ INPUTS = {
     **{"up": "fed", "down": "active", "bypass": "fed"},
 }
 
-_UNHEARD = 0.2  # of each input's own variance is added, for what one synthetic voice lacks
 _FOR_A_MEAN = 5  # one frame in so many is enough
-_RIDGE = 1e-5  # some heads have dimensions that are all but unused
-_SPARE, _ROUNDS = 32, 2  # directions, and rounds, of the search for the largest
 
 
 class LayerPlan(NamedTuple):
@@ -66,61 +69,6 @@ def plans_for(model: Checkpoint) -> Iterator[LayerPlan]:
             {part: int(rank) for part, rank in zip(INPUTS, plan["ranks"][at], strict=True) if rank},
             tuple(plan["widths"][at].tolist()),
         )
-
-
-class Spread:
-    """Of the inputs to a linear layer."""
-
-    def __init__(self, inputs: Table) -> None:
-        self.mean = inputs.mean(axis=0)
-        centred = inputs - self.mean
-        self.covariance = centred.T @ centred / np.float32(len(inputs))
-        self.covariance[np.diag_indices(len(self.mean))] *= 1 + _UNHEARD
-
-    def ways(self, weight: Weight, stakes: Weight, rank: int) -> Weight:
-        """The principal directions of its outputs times their stakes, the largest first."""
-        weight = weight * stakes[:, None]
-        size = (len(weight), min(len(weight), rank + _SPARE))
-        ways = np.random.default_rng(0).standard_normal(size, np.float32)
-        for _ in range(_ROUNDS):
-            ways = qr(weight @ (self.covariance @ (weight.T @ ways)), mode="economic")[0]
-        first = weight.T @ ways
-        return np.asarray(ways @ eigh(first.T @ self.covariance @ first)[1][:, : -rank - 1 : -1])
-
-    def factors(self, linear: Linear, stakes: Weight, rank: int) -> Factors:
-        """Two thin layers that give those directions."""
-        weight, bias = linear
-        ways = self.ways(weight, stakes, rank) @ _turn(rank)
-        first = (ways.T * stakes) @ weight
-        return [(first, -first @ self.mean), (ways / stakes[:, None], bias + weight @ self.mean)]
-
-
-class Pairing(NamedTuple):
-    """For each head, two maps that keep the product of two vectors: heads × HEAD × HEAD.
-
-    The rows that keep the most of it come first. The second vector is taken less its `mean`.
-    """
-
-    one: Weight
-    other: Weight
-    mean: Weight
-
-    @classmethod
-    def of(cls, squares: Weight, covariances: Weight, mean: Weight) -> "Pairing":
-        """From the first vector's second moments, and the other's spread."""
-        one, other = (
-            np.linalg.cholesky(each + _RIDGE * each.max(axis=(1, 2), keepdims=True) * np.eye(HEAD))
-            for each in (squares, covariances)
-        )
-        left, sizes, right = np.linalg.svd(one.mT @ other)
-        roots = np.sqrt(sizes[..., None])
-        maps = (right @ other.mT / roots, left.mT @ one.mT / roots)
-        return cls(maps[0].astype(np.float32), maps[1].astype(np.float32), mean)
-
-    def narrowed(self, width: int) -> tuple[Weight, Weight]:
-        """The two maps, each for all the heads at once."""
-        one, other = (block_diag(*_turn(width) @ each[:, :width]) for each in self[:2])
-        return one, other
 
 
 def pairings(
@@ -170,9 +118,9 @@ def thinned(
     whole = bypassed(encoder_parts(model, layer), plan.neurons, plan.slopes, plan.bias)
     heard = {name: Spread(table) for name, table in inputs.items()}
     heard["mixed"].mean = plan.mixed
-    is_split = "down" in plan.ranks
-    active = activity(inputs["fed"][:: 1 if is_split else _FOR_A_MEAN], whole["up"])
-    heard |= {"active": Spread(active)} if is_split else {}
+    active = activity(inputs["fed"][:: 1 if "down" in plan.ranks else _FOR_A_MEAN], whole["up"])
+    if "down" in plan.ranks:
+        heard["active"] = Spread(active)
     stakes = plan.stakes | {"up": plan.stakes["up"][plan.neurons]}
     parts = {
         part: heard[INPUTS[part]].factors(linear, stakes[part], plan.ranks[part])
@@ -180,32 +128,32 @@ def thinned(
         else [linear]
         for part, linear in whole.items()
     }
-    keys, values = (each[0].reshape(len(each[0]), -1, HEAD + 1) for each in rest)
-    own_keys, own_values = (each[..., :HEAD].reshape(len(each), -1) for each in (keys, values))
-    looking, telling = pairings(whole, heard, own_keys, stakes["out"])
-    width = plan.widths[0] - 1
-    (of_q, of_k), (of_out, of_v) = looking.narrowed(width), telling.narrowed(plan.widths[1])
-    for part, narrow, mean in (
-        ("q", of_q, 0),
-        ("k", of_k, looking.mean),
-        ("v", of_v, telling.mean),
-    ):
+    looking, telling = pairings(whole, heard, unwidened(rest[0][0]), stakes["out"])
+    rest = _narrow(parts, looking, telling, plan.widths, rest)
+    means = dict.fromkeys("qkv", heard["normed"].mean) | {"down": active.mean(axis=0)}
+    for part, mean in (means | dict.fromkeys(("up", "bypass"), heard["fed"].mean)).items():
+        weight, bias = parts[part][0]
+        parts[part][0] = weight, bias + rounding_of(weight) @ mean
+    return parts, rest
+
+
+def _narrow(
+    parts: dict[str, Factors],
+    looking: Pairing,
+    telling: Pairing,
+    widths: tuple[int, int],
+    rest: list[Table],
+) -> list[Table]:
+    """Narrows the heads of `parts`, and returns the rest to go with them."""
+    width = widths[0] - 1
+    (of_q, of_k), (of_out, of_v) = looking.narrowed(width), telling.narrowed(widths[1])
+    for part, maps, mean in (("q", of_q, 0), ("k", of_k, looking.mean), ("v", of_v, telling.mean)):
         weight, bias = parts[part][-1]
-        parts[part][-1] = narrow @ weight, narrow @ (bias - mean)
-    for part in "qk":
-        parts[part][-1] = widened(parts[part][-1], part == "q", width)
+        linear = maps @ weight, maps @ (bias - mean)
+        parts[part][-1] = linear if part == "v" else widened(linear, part == "q", width)
     weight, bias = parts["out"][0]
     parts["out"][0] = weight @ of_out.T, bias + weight @ telling.mean
-    means = {name: each.mean for name, each in heard.items()} | {"active": active.mean(axis=0)}
-    for part, name in (INPUTS | {"v": "normed"}).items():
-        if part != "out":  # its input is centred
-            weight, bias = parts[part][0]
-            parts[part][0] = weight, bias + rounding_of(weight) @ means[name]
-    narrow_keys = ((own_keys - looking.mean) @ of_k.T).reshape(len(keys), -1, width)
-    narrow_keys = np.concatenate([narrow_keys, keys[..., HEAD:]], axis=2).reshape(len(keys), -1)
-    return parts, [narrow_keys[None], ((own_values - telling.mean) @ of_v.T)[None]]
-
-
-def _turn(size: int) -> Weight:
-    """At random, so that the values after it are of a size, and quantise evenly."""
-    return np.asarray(qr(np.random.default_rng(0).standard_normal((size, size), np.float32))[0])
+    keys = (unwidened(rest[0]) - looking.mean) @ of_k.T
+    places = range(width, keys.shape[2] + 1, width)
+    keys = np.insert(keys, places, rest[0][..., HEAD :: HEAD + 1], axis=2)
+    return [keys, (unwidened(rest[1]) - telling.mean) @ of_v.T]
