@@ -101,7 +101,6 @@ def test_a_gently_thinned_encoder_hears_as_the_whole_one(gentle_plan, speech, tm
     x = whole.embed(speech[:64000], 1)
     for layer in range(len(whole.layers)):
         (own,), (expected,) = (each.through(layer, x, "y") for each in (thin, whole))
-        print(misfit(own - x, expected - x))
-        assert misfit(own - x, expected - x) < 0.1
+        assert misfit(own - x, expected - x) < 0.03
         x = expected
     assert len(thin.hear([speech[:64000]], False)[0].tokens) > 5

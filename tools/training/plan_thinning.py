@@ -28,7 +28,7 @@ from radioseg_stream.recognition.whisper.thinning import INPUTS
 from radioseg_stream.settings import InputOptions
 from radioseg_stream.units import SAMPLE_RATE, Utterance
 
-PRICE = 5e-11  # of one multiply-add for each frame
+PRICE = 2.5e-11  # of one multiply-add for each frame
 # What other work costs, in 8-bit multiply-adds: a neuron's curve, one more matrix, and one
 # dimension of every head in attention.
 CURVE, MATRIX, ATTENTION = 55, 30_000, 17_500
