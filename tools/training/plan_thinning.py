@@ -101,7 +101,7 @@ class Planner:
         bends, gradients = active - self.slopes * stirred, real["down"] @ parts["down"][0]
         # A neuron that seldom stirs has too few effects to be judged by them alone.
         seen, usual = worths(bends, gradients), bends.var(axis=0) * gradients.var(axis=0)
-        self.neurons = seen / 2 + usual * np.median(seen / usual) / 2
+        self.neurons = seen / 2 + usual * np.median(seen[usual > 0] / usual[usual > 0]) / 2
         steepness = ndtr(self.stirred) + self.stirred * np.exp(self.stirred**2 / -2) / 2.5066
         self.real |= {"up": gradients * steepness, "bypass": real["down"]}
         self.stakes = {}
