@@ -1,18 +1,26 @@
 """Kinds of words that decide what a part of a sentence means without the rest."""
 
 import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
 
-# Nouns that mean nothing without what comes before them.
+from radioseg_stream.japanese.dictionary import Morpheme
+
+# Nouns that only join clauses; and all those that mean nothing without what comes before them.
+JOINING = re.compile(
+    "こと|もの|なか|まま|ため|ところ|中|うち|点|結果|場合|際|前|後|あと|間|ほう|方|とき|よう|ほか|上|うえ|一方"
+)
 FORMAL = re.compile(
-    "こと|もの|なか|まま|自分|ため|ところ|中|うち|点|方針|考え|見通し|見込み|恐れ|おそれ|疑い|認識|意向|予定|計画|可能性|結果|方向|"
-    "姿勢|動き|取り組み|視野|立場|現状|状況|状態|必要|影響|場合|際|前|後|あと|間|一部|ほう|方|罪|声|場所|分野|問題|中心|とき|よう|ほか|上|うえ|一方"
+    f"{JOINING.pattern}|自分|方針|考え|見通し|見込み|恐れ|おそれ|疑い|認識|意向|予定|計画|可能性|方向|"
+    "ねらい|姿勢|動き|取り組み|視野|立場|現状|状況|状態|必要|影響|一部|罪|声|場所|分野|問題|中心"
 )
 BARE = 2  # characters of a noun that says too little
 PERSON = re.compile(
     "(?:[者員官長相臣氏男女人性手領告事問生師士客王親]|さ[んま]|幹部|トップ|代表|総[理裁統]|主席|党首|監督|教授|陛下|巡査)ら?$"
 )
 BODY = re.compile(
-    "(?:[省庁府会党軍社局部署団県都道市区町村国]|[判究務健]所|機関|企業|銀行|警察?|グループ)$"
+    "(?:(?<!大)会|[省庁府党軍社局部署団県都道市区町村国]|[判究務健]所|機関|企業|銀行|警察?|グループ)$"
 )
 CONDITION = re.compile("(?:[れけせばえて]ば|たら|なら|場合.?|れば|限り)、?$")
 # What came before one of these may not be so.
@@ -21,3 +29,26 @@ HEDGE = re.compile(
     "と(?:述|話|み|見|い|の|す|発表|主張)|よう|べき|かどうか|[^い]ます$"
 )
 CONTRAST = re.compile("一方で?、|ものの|のに対し")  # what came before is the other case
+UNDONE = re.compile(
+    "見送|中止|否定|否認|断念|撤回|延期|回避|避け|せず|ない|ません|なし|なく|なかっ"
+)
+
+
+def is_role(text: str, words: Iterable[Morpheme]) -> bool:
+    """A person with no name, which would be taken for that of a name beside it."""
+    return PERSON.search(text) is not None and all(word.use != "人名" for word in words)
+
+
+def is_vague(words: Iterable[Morpheme]) -> bool:
+    """None is a name, or a noun that tells what a story is about: 経緯 and 最新の情報 do not."""
+    return not any(
+        word.group == "固有名詞" or (len(word.spelling) > 1 and word.spelling not in _vague())
+        for word in words
+        if word.part == "名詞" and word.use != "副詞可能" and not JOINING.fullmatch(word.spelling)
+    )
+
+
+@cache
+def _vague() -> frozenset[str]:
+    """Those among the 4,500 commonest nouns. They are model-labelled."""
+    return frozenset(files("radioseg_stream").joinpath("data/vague.txt").read_text("utf-8").split())

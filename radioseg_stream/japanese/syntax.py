@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from radioseg_stream.japanese.dictionary import Morpheme, morphemes
+from radioseg_stream.japanese.grammar import BODY, PERSON
 
 _NOUNS = ("名詞", "代名詞", "接頭辞", "形状詞")
 _CONJUGATED = ("動詞", "形容詞", "助動詞")
@@ -15,6 +16,7 @@ _LONG_PARTICLE = re.compile(
     "に(よ[っりる]|つ[いき]|対[しす]|とっ|お[いけ]|関[しす]|向け|かけ|伴[いうっ]|わた[っりる])|"
     "を(めぐ|巡|通じ|はじめ)|とい[うっ]"
 )
+_REASON = re.compile("として(?!い)")
 _TIME = re.compile(
     "きょう|今日|きのう|昨日|けさ|今朝|昨夜|今夜|あす|明日|今年|ことし|去年|今後|現在"
 )
@@ -51,6 +53,26 @@ class Phrase:
         self.particle = last.spelling if last.part == "助詞" else ""
         self.link = self._link(last)
 
+    @property
+    def name(self) -> str:
+        return self.text.rstrip("、").removesuffix(self.particle)
+
+    @property
+    def has_verb(self) -> bool:
+        return self.is_predicate and any(word.part == "動詞" for word in self.words)
+
+    @property
+    def is_somebody(self) -> bool:
+        """A person or a body, or a name that may be one."""
+        name = self.name
+        is_name = self._noun.group == "固有名詞" and not name.endswith(("側", "部", "地方"))
+        return is_name or name.endswith("」") or bool(PERSON.search(name) or BODY.search(name))
+
+    @property
+    def _noun(self) -> Morpheme:
+        """The word before its particle."""
+        return self.words[-2 - self.has_comma :][0]
+
     def _link(self, last: Morpheme) -> Link:
         if self.particle in ("の", "や", "など") or last.part == "連体詞":
             return Link.NOUN
@@ -62,14 +84,18 @@ class Phrase:
             return Link.CLAUSE
         if last.part in ("名詞", "接尾辞") and self.has_comma and not _DATE.fullmatch(self.text):
             return Link.NOUN  # one of a list, or a title before a name
-        if self.particle == "は" and self.words[-2 - self.has_comma :][0].part != "助詞":
+        if self.particle == "は" and self._noun.part != "助詞":
             return Link.TOPIC
         return Link.CASE
 
 
 def parse(sentence: str) -> list[Phrase]:
+    return phrases_of(morphemes(sentence))
+
+
+def phrases_of(words: list[Morpheme]) -> list[Phrase]:
     """The last phrase is the root. Links never cross."""
-    phrases = _phrases(morphemes(sentence))
+    phrases = _phrases(words)
     reachable: list[Phrase] = []  # the next phrase, the one that it modifies, and so on
     for phrase in reversed(phrases):
         if reachable:
@@ -101,9 +127,12 @@ def _fits(phrase: Phrase, head: Phrase) -> bool:
     taken = phrase.particle in ("が", "を") and any(
         other.particle == phrase.particle for other in head.modifiers
     )
-    is_verb = any(word.part == "動詞" for word in head.words)
     describes = head.link is Link.NOUN or head.words[-1].form == "連用"  # 新しい, 大きく
-    return head.is_predicate and not taken and (is_verb or not describes or phrase.particle == "が")
+    return (
+        head.is_predicate
+        and not taken
+        and (head.has_verb or not describes or phrase.particle == "が")
+    )
 
 
 def _head_of_topic(reachable: list[Phrase]) -> int:
@@ -119,11 +148,13 @@ def _phrases(words: list[Morpheme]) -> list[Phrase]:
     groups: list[list[Morpheme]] = []
     predicates: set[int] = set()
     depth, in_particle = 0, False
-    for word in words:
+    for at, word in enumerate(words):
         last = groups[-1][-1] if groups else None
         if last and word.part == "動詞" and _LONG_PARTICLE.match(last.spelling + word.spelling):
             in_particle = True
-        elif last is None or (not depth and _opens_phrase(last, word)):
+        elif last is None or (
+            not depth and _opens_phrase(last, word) and not _ends_reason(words, at)
+        ):
             groups.append([])
             in_particle = False
         groups[-1].append(word)
@@ -132,6 +163,15 @@ def _phrases(words: list[Morpheme]) -> list[Phrase]:
         depth = max(0, depth + (word.group == "括弧開") - (word.group == "括弧閉"))
     predicates.add(len(groups) - 1)
     return [Phrase(group, at in predicates) for at, group in enumerate(groups)]
+
+
+def _ends_reason(words: list[Morpheme], at: int) -> bool:
+    """At the し of 足りないとして、."""
+    if at < 2 or words[at].spelling != "し":
+        return False
+    before, *rest = words[at - 2 : at + 3]
+    is_said = before.part in _CONJUGATED or before.spelling in ("」", "など")
+    return is_said and _REASON.match("".join([word.spelling for word in rest])) is not None
 
 
 def _opens_phrase(last: Morpheme, word: Morpheme) -> bool:
@@ -145,6 +185,8 @@ def _opens_phrase(last: Morpheme, word: Morpheme) -> bool:
     ):
         return False
     if last.group in ("読点", "句点") or (_TIME.fullmatch(last.spelling) and word.group != "数詞"):
+        return True
+    if last.spelling in ("ため", "なか", "あと", "ほか", "うえ") and word.part == "名詞":
         return True
     in_noun = last.part in (*_NOUNS, "接尾辞", "補助記号", "記号", "空白")
     if word.part in _NOUNS or word.group == "括弧開":

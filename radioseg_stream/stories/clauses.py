@@ -10,19 +10,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from radioseg_stream.japanese.dictionary import Morpheme
-from radioseg_stream.japanese.grammar import HEDGE
-from radioseg_stream.japanese.syntax import Phrase, parse
+from radioseg_stream.japanese.grammar import is_vague
+from radioseg_stream.japanese.syntax import Phrase
 from radioseg_stream.stories.cuts import BOUND, NEEDED, cost_of_cutting
-from radioseg_stream.stories.endings import shortened
 from radioseg_stream.stories.needs import named, needs_of
+from radioseg_stream.stories.statements import statements_of
 
-LENGTH = 48  # characters of a headline, at most
+LENGTH = 56  # characters of a headline, at most
 _SHORTEST = 5  # of a clause
-_MODIFIES = re.compile("[たる]、?[一-鿿ァ-ヶA-Z]")  # a later verb, whose noun it may describe
-_CAUSE = re.compile("(?<=た)ことを受けて?、")
-_IS_FOUND = ("がわかり、", "が分かり、")
-_SETS_THE_SCENE = re.compile("(?:行われ|開かれ|[あなよ]り|受け|伴い|続き|加え|比べ)、$")
 _REFERS = re.compile("[こそ][のれこ]|同")
 _PAUSE = re.compile("(?<=[^ぁ-ゖ][はがでにを])、(?=[^ぁ-ゖ])")  # print can do without it
 
@@ -35,26 +30,9 @@ class Clause(NamedTuple):
 
 
 def clauses_of(lead: str) -> Iterator[Clause]:
-    """The ends of the lead, and of each of its beginnings that holds whatever follows."""
-    yield from _ends(phrases := parse(shortened(lead)), 0.0)
-    for cause in _CAUSE.finditer(lead):
-        yield from _ends(parse(shortened(lead[: cause.start()])), BOUND)
-    done = ""
-    for phrase in phrases:
-        done += phrase.text
-        if not (phrase.has_comma and phrase in phrases[-1].modifiers and _is_a_stem(phrase.words)):
-            continue
-        is_found = done.endswith(_IS_FOUND)
-        if is_found or not any(each.search(lead, len(done)) for each in (_MODIFIES, HEDGE)):
-            # It has the tense of the whole. A headline's present tense tells no time.
-            ending = "ました" if is_found or lead.endswith(("ました", "います")) else "ます"
-            cost = BOUND if _SETS_THE_SCENE.search(done) else BOUND / 2
-            yield from _ends(parse(shortened(done[:-1] + ending)), cost)
-
-
-def _is_a_stem(words: list[Morpheme]) -> bool:
-    verb = words[-2:][0]
-    return verb.form == "連用" and (verb.part == "動詞" or verb.lemma in ("れる", "られる"))
+    """The ends of each thing that the lead states."""
+    for phrases, cost in statements_of(lead):
+        yield from _ends(phrases, cost)
 
 
 def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
@@ -68,7 +46,7 @@ def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
         needs, is_open, doubt, is_reported = needs_of(dropped, kept)
         names |= {p: named(phrases[: phrases.index(p) + 1]) for p in needs if p not in names}
         doubt += sum([names[each][1] for each in needs]) + NEEDED * bool(at and _REFERS.match(text))
-        loss = cost + doubt + cost_of_cutting(dropped, kept, needs)
+        loss = doubt + cost_of_cutting(dropped, kept, needs)
         shown, start = [names[each][0] for each in needs], ""
         if is_reported:  # side by side in a label, either would be read as who did it
             *shown, teller, doer = shown
@@ -78,4 +56,5 @@ def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
             shown, start, loss = [], "", loss + NEEDED
         whole = start + "…" * (loss >= NEEDED / 2) + text
         if len(" ".join([*shown, whole])) <= LENGTH:
-            yield Clause(loss, whole, shown, is_open)
+            is_empty = at and is_vague(word for each in kept for word in each.words)
+            yield Clause(cost + loss + BOUND * is_empty, whole, shown, is_open)

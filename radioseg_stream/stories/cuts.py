@@ -2,20 +2,26 @@
 
 import re
 
-from radioseg_stream.japanese.grammar import BARE, BODY, CONDITION, FORMAL, PERSON
+from radioseg_stream.japanese.grammar import BODY, CONDITION, FORMAL, is_role, is_vague
 from radioseg_stream.japanese.syntax import Link, Phrase
 
 # The rest is false or broken; it is hard to follow; it is less exact; it hardly differs.
-NEEDED, BOUND, NARROWS, _MISSED = 1.0, 0.15, 0.02, 0.003
+NEEDED, BOUND, NARROWS, _MISSED = 1.0, 0.2, 0.02, 0.003
 
 _CASES = ("を", "が", "に", "と")
 _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
 _LIMITS = re.compile("(?:より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で、?)$")
 _EXCEPTS = re.compile("しか$|以外|除[いきく]|のぞ[いきく]")
-_HAS_CONTENT = re.compile("(?:案|措置|制度|決議|判決|処分|通知|コメント|数)$")
-_LISTS = re.compile(
-    "(?:それに|および|少なくとも|最大で?|.*[^ぁ-ゖ」][とや])、?"
-)  # the rest would pass for all
+_HAS_CONTENT = re.compile("(?:案|決議|判決|処分|数)$")
+# After each of these, the rest would pass for all.
+_LISTS = re.compile("(?:それに|および|少なくとも|最大で?|ただ|.*[ただ]り|.*[^ぁ-ゖ」][とや])、?")
+_PAIRS = re.compile(".*[^ぁ-ゖ」\\d]と")
+_COUNTS, _COUNTED = re.compile(r"\d\D{1,2}(?:から|、)$"), re.compile(r"\D{0,4}\d+\D{1,2}の")
+_SAYS = re.compile("[たるいだ」](?:など)?と、?$")
+_UNREAL = re.compile("(?:偽|にせ|うそ|架空|虚偽|仮|当初|かつて|元|前|次|別)の")
+_SOME = re.compile("(?:以上|以下|未満)$")  # 3時間以上使う生徒 are not all pupils
+_HOW_MANY = re.compile(r"(?:\d[人件割%]|分の\d)余?り?の$")
+_COMPARES = re.compile("比べて?、?$")
 _TELLS_WHAT = re.compile("と(?:いう|する|の)$")
 
 
@@ -40,36 +46,47 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
 def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> float:
     """What is lost whatever the parse says."""
     last = dropped[-1]
-    if _LISTS.fullmatch(last.text) or any(_EXCEPTS.search(each.text) for each in dropped):
+    if any(_EXCEPTS.search(each.text) for each in dropped):
         return NEEDED
+    owned = next((p for p in reversed(dropped) if p.particle != "の" or p.has_comma), last)
+    if _LISTS.fullmatch(last.text) or _PAIRS.fullmatch(owned.text):
+        return NEEDED
+    if _COUNTS.search(last.text) and _COUNTED.match(kept[0].text):
+        return NEEDED  # 20代から30代の4人; 懲役3年、執行猶予5年
     if last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and kept[0].text >= "一":
         return NEEDED  # it may be one name
-    if last in shown:
-        return 0.0
+    if last in shown:  # only a speaker reads well with a colon for its particle
+        return 0.0 if last.link is Link.TOPIC and last.is_somebody else BOUND
     is_torn = (kept[0].is_predicate and len(kept) > 1) or last.text.endswith(("が", "を"))
     return is_torn * (BOUND if last.has_comma else NEEDED)
 
 
 def _noun_loss(modifier: Phrase, head: Phrase) -> float:
-    name, first = head.text.rstrip("、").removesuffix(head.particle), head.words[0]
+    name, first = head.name, head.words[0]
     if FORMAL.fullmatch(first.spelling) or FORMAL.fullmatch(modifier.text[:-1]):
         return NEEDED
     # 目の of 不自由な男性; and without 外務省の, a label beside 報道官 would say whose.
-    is_role = PERSON.search(name) and all(word.use != "人名" for word in head.words)
-    is_role = is_role or (BODY.search(name) and all(w.group != "固有名詞" for w in head.words))
-    if modifier.particle == "の" and (is_role or head.is_predicate):
+    is_unnamed = BODY.search(name) and all(word.group != "固有名詞" for word in head.words)
+    if modifier.particle == "の" and (is_role(name, head.words) or is_unnamed or head.is_predicate):
         return NEEDED
-    is_bare = len(name.removesuffix("たち")) <= BARE and first.group != "固有名詞"
-    return BOUND if is_bare or _HAS_CONTENT.search(name) else NARROWS
+    if _UNREAL.fullmatch(modifier.text) or any(_SOME.search(p.text) for p in modifier.modifiers):
+        return NEEDED
+    if _HOW_MANY.search(modifier.text):
+        return BOUND
+    return BOUND if is_vague(head.words) or _HAS_CONTENT.search(name) else NARROWS
 
 
 def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -> float:
     """`is_next` if the cut is between the two. `cases` are the particles that the head keeps."""
+    if modifier.particle == "が" and modifier.link is Link.CLAUSE:
+        return BOUND / 2  # it means "but"
     if modifier.particle == "が" and "が" in cases:
         return _MISSED  # it is some other verb's
     if modifier.particle in ("を", "が") or CONDITION.search(modifier.text):
         return NEEDED * (1 + is_next)
-    if _LIMITS.search(modifier.text):
+    if _LIMITS.search(modifier.text) or (_SAYS.search(modifier.text) and "を" not in cases):
+        return NEEDED
+    if _COMPARES.search(modifier.text) and any(word.part == "形容詞" for word in head.words):
         return NEEDED
     if is_next and (not modifier.has_comma or head.link is Link.NOUN):
         return BOUND if modifier.particle == "で" else NEEDED

@@ -7,18 +7,20 @@ character and the cost of what its clause leaves out.
 import re
 from collections.abc import Sequence
 
-from radioseg_stream.japanese.grammar import PERSON
+from radioseg_stream.japanese.grammar import BODY, PERSON
 from radioseg_stream.stories.clauses import LENGTH, Clause, clauses_of
 from radioseg_stream.stories.labels import Label, labels_of
+from radioseg_stream.stories.nouns import TITLE
 from radioseg_stream.stories.terms import LONGEST, Telling
 from radioseg_stream.stories.trimming import trimmed
 
 _LEAST = 12  # characters of a lead
-_TERMS = 4.6  # of a usual title
 _LABELS = 5  # at most
-_TAIL = 4  # characters of a label; if another has them too, the two name one thing
-_PRICE = 0.0041  # of a character
-_SPACE, _BARE = 2, 5  # characters that one more label costs the reader, and a bare noun besides
+_NEAR = 4  # characters
+_PRICE, _EASY = 0.0078, 46  # of a character, which is half as much again past this many
+_USUAL, _GROWTH = 5, 0.3  # sentences of a story; a longer one is worth a longer headline
+_BURDEN = 2  # characters that a bare label costs the reader besides its own, as does a vague one
+_QUOTED = 0.12  # the least worth of a name that the lead puts in brackets
 _DOUBTED = -0.3  # the worth of a word that may be misspelled
 _HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
 
@@ -31,22 +33,26 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None
     """
     texts = [trimmed(sentence[-LONGEST:]) for sentence in lead]
     text = next((t for t in texts if len(t) >= _LEAST), max(texts, key=len, default=""))
-    if not text or (_LEAST <= len(text) <= LENGTH and _HEADING.search(text)):
+    if not text or (_LEAST <= len(text) <= _EASY and _HEADING.search(text)):
         return text
     telling = Telling([text, *story])
-    worths = _worths(telling.chances(), sure)
+    worths = _worths(telling, sure)
     offers = {label: _held(label.text, worths) for label in labels_of(telling)}
     best = (-float("inf"), text if len(text) <= LENGTH else f"{text[: LENGTH - 1]}…")
     most = sum([each for each in worths.values() if each > 0])
     for clause in sorted(clauses_of(text)):
-        if most - clause.cost - _PRICE * len(clause.text) > best[0]:
+        if most - clause.cost - _price(len(clause.text)) > best[0]:
             best = max(best, _labelled(clause, offers, worths, text))
     return best[1]
 
 
-def _worths(chances: Worths, sure: str | None) -> Worths:
+def _worths(telling: Telling, sure: str | None) -> Worths:
+    chances = telling.chances()
     doubted = [] if sure is None else [term for term in chances if term not in sure]
-    return {term: chance / _TERMS for term, chance in chances.items()} | {
+    scale = (len(telling.texts) / _USUAL) ** _GROWTH / (sum(chances.values()) or 1)
+    worths = {term: chance * scale for term, chance in chances.items()}
+    worths |= {each: max(worths.get(each, 0), _QUOTED) for each in TITLE.findall(telling.texts[0])}
+    return worths | {
         term: _DOUBTED * (sum(other in term for other in doubted) == 1) for term in doubted
     }
 
@@ -72,38 +78,49 @@ def _labelled(
         gains = {
             label: gain
             for label in left
-            if (gain := _gain(label, offers[label], known)) > 0 and _fits(label, chosen, said)
+            if (gain := _gain(label, offers[label], known, len(said))) > 0
+            and _fits(label, chosen, said)
         }
         left = list(gains)
         ready = (
-            each for each in left if any(each < c for c in chosen) or _may_end(each, needs, lead)
+            each for each in left if any(each < c for c in chosen) or _may_end(each, clause, lead)
         )
         if (best := max(ready, key=gains.__getitem__, default=None)) is None:
             break
         chosen, said, known = [*chosen, best], f"{best.text} {said}", known | offers[best]
     shown = [label.text for label in sorted(chosen)] + needs
-    length = len(said) + (_SPACE - 1) * len(shown) + _BARE * sum(each.is_bare for each in chosen)
-    cost = clause.cost + _PRICE * length
+    cost = clause.cost + _price(len(said)) + sum(map(_burden, chosen))
     return sum(known.values()) - cost, f"{' '.join(shown)}：" * bool(shown) + clause.text
 
 
-def _gain(label: Label, terms: Worths, known: Worths) -> float:
+def _gain(label: Label, terms: Worths, known: Worths, length: int) -> float:
     new = [worth for term, worth in terms.items() if term not in known]
-    return sum(new) - _PRICE * (len(label.text) + _SPACE + _BARE * label.is_bare)
+    return sum(new) - _burden(label) - _price(length + len(label.text) + 1) + _price(length)
+
+
+def _price(length: int) -> float:
+    return _PRICE * (length + max(0, length - _EASY) / 2)
+
+
+def _burden(label: Label) -> float:
+    return _PRICE * _BURDEN * (label.is_bare + label.is_vague)
 
 
 def _fits(label: Label, chosen: list[Label], said: str) -> bool:
-    if len(label.text) + len(said) >= LENGTH or label.text.rpartition("の")[2][-_TAIL:] in said:
+    if len(label.text) + len(said) >= LENGTH or label.mark in said:
         return False
     return not any(label.clashes(other) for other in chosen)
 
 
-def _may_end(label: Label, needs: list[str], lead: str) -> bool:
-    """Next to the clause, a person would be read as who said it. Next to its subject, a place that
-    was said later, or what describes another, would be read as describing that.
+def _may_end(label: Label, clause: Clause, lead: str) -> bool:
+    """Next to the clause, a person or a body would be read as who did it. Next to its subject, a
+    name that was said later, or what describes another, would be read as describing that.
     """
+    needs, after = clause.needs, "" if label.sentence else lead[label.end :]
+    if label.sentence and (label.is_name or label.is_bare):
+        return False
     if not needs:
-        return not PERSON.search(label.text)
-    after = lead[label.end :] if not label.sentence else ""
-    is_anothers = after.startswith("の") and needs[0] not in after[: len(needs[0]) + _TAIL]
+        is_doer = clause.is_open and BODY.search(label.text) and not after.startswith("で")
+        return not (is_doer or PERSON.search(label.text))
+    is_anothers = after.startswith("の") and needs[0] not in after[: len(needs[0]) + _NEAR]
     return not (is_anothers or (label.is_name and label.start > lead.find(needs[0]) >= 0))

@@ -4,16 +4,17 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from radioseg_stream.japanese.grammar import BODY, CONDITION, CONTRAST, FORMAL, PERSON
+from radioseg_stream.japanese.grammar import CONDITION, CONTRAST, FORMAL, PERSON
 from radioseg_stream.japanese.syntax import Link, Phrase
 from radioseg_stream.stories.cuts import BOUND, NARROWS, NEEDED, cost_of_cutting
 
 _LONGEST = 16  # characters, past which one takes in no more of what modifies it
 _QUOTED = re.compile("(?:[るたいうすだ」]|ない)(?:など)?と(?:して|いう|述べ)?、?$")
+_REASON = re.compile("[るたいだ」](?:など)?として、?$")
 _ABOUT = re.compile("(?:については?|をめぐり|をめぐって)、?$")  # it stands for a missing object
 _MARKER = re.compile(f"{_ABOUT.pattern}|(?:では|は|が)、?$")
 _WISHED = re.compile("(?:たい|[こそろよお]う)と")  # by the speaker
-_FOR_NOW = re.compile("(?:当面|今後|現在|今回|きょう|あす|ことし|日中)は")
+_FOR_NOW = re.compile("(?:当面|今後|現在|今回|きょう|あす|ことし|日中|\\d+日)は")
 _AND = re.compile("[^ぁ-ゖ」\\d円人%]と、$")  # the first of two
 _BUT = re.compile(f"{CONTRAST.pattern}|[すた]が、")
 _PASSIVE = re.compile("され|られ")
@@ -35,7 +36,9 @@ def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     has_object = any(p.particle == "を" and not FORMAL.fullmatch(p.text[:-1]) for p in kept)
     cut = (each for head in kept for each in head.modifiers if each not in kept)
     about = (each for each in cut if _ABOUT.search(each.text) and not each.text.startswith("こと"))
-    matters = [] if has_object else list(about)
+    matters = [
+        each for each in about if not has_object or PERSON.search(_MARKER.sub("", each.text))
+    ]
     doers = _doers(dropped, kept)
     return doers._replace(phrases=matters[:1] + conditions[:1] + doers.phrases)
 
@@ -60,33 +63,69 @@ def named(phrases: list[Phrase]) -> tuple[str, float]:
 def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     nouns = (each for each in (*dropped, *kept[:-1]) if each.link is Link.NOUN)
     # These only tell which noun is meant. The 投手が of 投手が2回目となる手術を受け does not.
-    closed = {each for head in nouns if head.text != "なる" for each in head.modifiers}
+    closed = {each for head in nouns if head.text != "なる" for each in _under(head)}
     opening = list(takewhile(lambda each: each.link is not Link.CLAUSE, kept[:-1]))
-    own = [each for each in opening if _is_subject(each) and not _is_a_deed(each)]
+    local = _local_topics([*dropped, *kept], closed)
+    own = [p for p in opening if _is_subject(p) and not (_is_a_deed(p) or p in local)]
     has_own = any(each not in closed or FORMAL.match(kept[-1].text) for each in own)
-    topics = _topics(dropped)
+    if any(each.is_somebody for each in local if each in dropped):
+        return _UNSURE
+    topics = _topics([each for each in dropped if each not in local])
     is_other_case = dropped and _BUT.search(dropped[-1].text)
     if is_other_case and (has_own or any(each.particle == "は" for each in opening)):
         return Needs([], False, 0.0)
     if has_own:  # a topic still tells whose matter it is
         return Needs(topics * all(each.particle == "が" for each in own), False, 0.0)
-    since = dropped[min(map(dropped.index, topics)) :] if topics else dropped
-    later = [each for each in since if each.particle == "が" and _is_subject(each)]
+    if topics:
+        return _under_topics(topics, dropped[min(map(dropped.index, topics)) :], kept, closed)
+    subjects = list(filter(_is_a_doer, dropped))
+    free = [each for each in subjects if each not in closed]
+    is_clear = not subjects or len(free) == 1 or dropped[-1] in free
+    return Needs(free[-1:], True, 0.0) if is_clear else _UNSURE
+
+
+def _under_topics(
+    topics: list[Phrase], since: list[Phrase], kept: list[Phrase], closed: set[Phrase]
+) -> Needs:
+    """For a clause with no subject. `since` is what was dropped from the first topic on."""
+    # A subject inside a reason that has been given in full is that reason's.
+    given = max((at for at, each in enumerate(since) if _REASON.search(each.text)), default=0)
+    later = [p for at, p in enumerate(since) if _is_a_doer(p) and (at > given or p.has_comma)]
     free = [each for each in later if each not in closed]
-    if not topics:
-        is_clear = not later or len(free) == 1 or dropped[-1] in free
-        return Needs(free[-1:], True, 0.0) if is_clear else _UNSURE
+    if free and any(_BUT.search(each.text) for each in since[: since.index(free[-1])]):
+        return _UNSURE  # 党は賛成したが、与党が反対し、否決された
     if any(_QUOTED.search(each.text) and not _WISHED.search(each.text) for each in kept):
         # The 投手が of 球団は、投手が手術を受け、…休むと発表
-        if not (others := list(filter(_is_somebody, later))):
+        if not (others := [each for each in later if each.is_somebody]):
             return Needs(topics, True, 0.0)
         is_clear = others == free and not others[1:] and not any(map(_is_a_condition, since))
         return Needs(topics[-1:] + others, False, NARROWS, True) if is_clear else _UNSURE
     # The 力士が of 大会は、力士が勝ち、優勝した
-    if not (any(map(_is_somebody, topics)) or _PASSIVE.search(kept[-1].text)):
-        is_clear = not (later and later[-1] in closed and _is_somebody(later[-1]))
+    is_held = any(each.text.endswith(("行われ、", "開かれ、")) for each in since)
+    if is_held or not (any(each.is_somebody for each in topics) or _PASSIVE.search(kept[-1].text)):
+        is_clear = not (later and later[-1] in closed and later[-1].is_somebody)
         return Needs(topics + free[-1:], True, 0.0) if is_clear else _UNSURE
     return Needs(topics, True, NARROWS * len(free))
+
+
+def _under(head: Phrase) -> list[Phrase]:
+    """What modifies it, or a verb that is joined to it: the 少年が of 少年が転落して死亡した."""
+    joined = (each for each in head.modifiers if each.link is Link.CLAUSE and not each.has_comma)
+    return head.modifiers + [phrase for each in joined for phrase in _under(each)]
+
+
+def _local_topics(phrases: list[Phrase], closed: set[Phrase]) -> list[Phrase]:
+    """Those that may hold only in their own clause, as in 県が集まり、対策は不十分だとして、…."""
+    found, has_doer = list[Phrase](), False
+    for at, phrase in enumerate(phrases):
+        if phrase.link is Link.TOPIC and not phrase.has_comma:
+            end = next((each for each in phrases[at:] if each.has_comma), phrase)
+            is_aside = _QUOTED.search(end.text) or (
+                end.link is Link.CLAUSE and not phrase.is_somebody
+            )
+            found += [phrase] * bool(has_doer and is_aside)
+        has_doer |= _is_subject(phrase) and phrase not in closed and phrase.is_somebody
+    return found
 
 
 def _topics(phrases: list[Phrase]) -> list[Phrase]:
@@ -97,7 +136,7 @@ def _topics(phrases: list[Phrase]) -> list[Phrase]:
         is_contrast |= CONTRAST.search(phrase.text) is not None
         if is_topic or ((found or is_contrast) and phrase.text.endswith(("では", "では、"))):
             # In 庁は…北部では警戒を求めた both hold, but not in 南部は晴れるが北部では荒れる.
-            is_over = has_turned and (is_topic or not _is_somebody(found[-1]))
+            is_over = has_turned and (is_topic or not found[-1].is_somebody)
             found, has_turned = [*found[-1:] * (not is_over), phrase], False
         elif _QUOTED.search(phrase.text):
             del found[1:]  # it was part of what is quoted
@@ -107,7 +146,11 @@ def _topics(phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _is_subject(phrase: Phrase) -> bool:
-    return phrase.link is Link.TOPIC or (phrase.particle == "が" and phrase.link is Link.CASE)
+    return phrase.link is Link.TOPIC or _is_a_doer(phrase)
+
+
+def _is_a_doer(phrase: Phrase) -> bool:
+    return phrase.particle == "が" and phrase.link is Link.CASE
 
 
 def _is_a_condition(phrase: Phrase) -> bool:
@@ -119,9 +162,3 @@ def _is_a_deed(subject: Phrase) -> bool:
     first = subject.words[0]
     is_alone = len(subject.words) == 2 and not subject.modifiers
     return first.spelling == "こと" or (is_alone and first.use.startswith("サ変"))
-
-
-def _is_somebody(subject: Phrase) -> bool:
-    noun = subject.words[-2 - subject.has_comma :][0]
-    is_name = noun.group == "固有名詞" and not noun.spelling.endswith(("側", "部", "地方"))
-    return is_name or any(each.search(noun.spelling) for each in (PERSON, BODY))

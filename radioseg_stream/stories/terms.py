@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from radioseg_stream.japanese.dictionary import Morpheme, morphemes
+from radioseg_stream.japanese.grammar import is_vague
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "data" / "titles.json"
 RUN = re.compile(r"[一-鿿々]{2,}|[ァ-ヶー]{2,}|[A-Za-z]{2,}")
@@ -46,9 +47,9 @@ class Telling:
     """Of a story, its lead first."""
 
     def __init__(self, sentences: Sequence[str]) -> None:
-        self._texts = [each[:LONGEST] for each in sentences[:_READ]]
-        self.whole = "\n".join(self._texts)
-        self.sources = [_sentence(text) for text in self._texts[:_SOURCES]]
+        self.texts = [each[:LONGEST] for each in sentences[:_READ]]
+        self.whole = "\n".join(self.texts)
+        self.sources = [_sentence(text) for text in self.texts[:_SOURCES]]
 
     def chances(self) -> dict[str, float]:
         in_lead, elsewhere, marks = _weights()
@@ -65,7 +66,7 @@ class Telling:
     def facts(self) -> dict[str, Facts]:
         """Of each term, where it is first said."""
         found, alone = dict[str, Facts](), Counter(RUN.findall(self.whole))
-        later = self._texts[1:]
+        later = self.texts[1:]
         for number, sentence in enumerate(self.sources):
             text, words, starts = sentence
             for run, first, last in _spans(sentence):
@@ -74,8 +75,8 @@ class Telling:
                     continue
                 uses, recurs = self.whole.count(term), [term in each for each in later]
                 measures = (
-                    *(1, number, math.log(uses), sum(recurs) / len(self._texts), any(recurs)),
-                    *(math.log(len(self._texts)), any(recurs[:1]), math.log1p(alone[term])),
+                    *(1, number, math.log(uses), sum(recurs) / len(self.texts), any(recurs)),
+                    *(math.log(len(self.texts)), any(recurs[:1]), math.log1p(alone[term])),
                     *(alone[term] / uses, math.log(self.whole.count(run[0])), start / len(text)),
                     *(math.log(len(text)), min(len(term), 8) / 3, "ァ" <= term[0] <= "ヶ"),
                     text.count("「", 0, start) > text.count("」", 0, start),
@@ -106,6 +107,7 @@ def _marks(term: str, shape: str, words: list[Morpheme], first: int, last: int) 
         *(f"is {term}", f"ends {term[-1]}", f"shape {shape}", f"{head.group} {head.use} {shape}"),
         *(f"before {''.join(after[:1])}", f"before two {''.join(after)}"),
         f"after {words[first - 1].spelling if first else ''}",
+        *[f"vague {shape}"] * is_vague(words[first:last]),
         *[f"has {word.spelling}" for word in words[first:last]],
     ]
 

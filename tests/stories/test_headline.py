@@ -24,8 +24,10 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
     label, _, clause = made.rpartition("：")
     assert 4 <= len(made) <= LENGTH
     pause = re.compile("(?<=[はがでにを])、")
-    assert pause.sub("", clause[:-2]) in pause.sub("", trimmed(sentence))
-    assert all(each in sentence + "".join(SENTENCES[:3]) for each in label.split())
+    assert pause.sub("", clause[:-2].removeprefix("…")) in pause.sub("", trimmed(sentence))
+    for each in label.split():  # a deed is joined to its object, as in 堤防決壊
+        pattern = ".{0,20}".join(map(re.escape, each.removesuffix("の疑い").removesuffix("なし")))
+        assert any(re.search(pattern, said) for said in (sentence, *SENTENCES[:3]))
 
 
 @pytest.mark.parametrize(
@@ -291,3 +293,97 @@ def test_a_place_that_only_a_later_sentence_names_is_no_label():
     lead += "すべて津波注意報に切り替えました。"
     made = headline_of([lead], ["岩手県の港では、1メートルの津波を観測しました。"])
     assert "津波注意報" in made and "岩手" not in made
+
+
+@pytest.mark.parametrize(
+    ("said", "kept", "mangled"),
+    [
+        (
+            "北斗銀行の元行員が客の預金を着服したとされる事件で、見つかった伝票には支店が一度も使ったことがない印鑑が押されていたことが警察への取材で分かりました。",
+            "印鑑が押されていた",
+            "使った ",
+        ),
+        (
+            "山川市の工場から油が川に流れ出た事故をめぐり、警察は、安全管理を怠った疑いで工場長を書類送検したと発表しました。",
+            "書類送検",
+            "めぐった",
+        ),
+        (
+            "新しい図書館の建設について、市長が来年の着工を目指したいとしているのに対し、議会は、費用の根拠が示されていないとして反対を続ける考えで、調整が続く見通しです。",
+            "見通し",
+            "対した",
+        ),
+        (
+            "バス会社の「北斗交通」は、高齢の運転手が相次いで辞め、必要な人数を確保できなくなったとして、来月中旬から市内の8つの路線で便数を減らすと発表しました。",
+            "北斗交通",
+            "運転手が",
+        ),
+        (
+            "道路工事の予定価格が漏れた問題をめぐり、野党3会派の代表らが会談し、大野副知事は説明を尽くしていないとして、あす、県議会に辞職勧告の決議案を提出する方針を確認しました。",
+            "提出する方針",
+            "副知事：",
+        ),
+        (
+            "卓球のアジア選手権は、女子シングルスの準決勝が行われ、世界ランキング12位の北川真央選手が、地元の選手に4対1で勝って、初めて決勝に進みました。",
+            "北川真央選手",
+            "選手権：決勝",
+        ),
+        (
+            "1週間に3回以上泳ぐ高齢者は、全く泳がない人に比べて転んでけがをする割合が低いことが、山川大学などのグループが全国で行った調査で分かりました。",
+            "3回以上",
+            "大学：",
+        ),
+        (
+            "きょうの北斗電機の株価は値下がりしましたが、一時、初めて5000円を超えました。",
+            "一時",
+            "が、初めて",
+        ),
+        (
+            "港南市の空き家から銅の雨どいおよそ200メートルを盗んだとして、警察は、いずれも住所不定で30代から50代の男5人を窃盗の疑いで逮捕しました。",
+            "窃盗の疑い",
+            "：50代",
+        ),
+        (
+            "山川県の漁師の一家を描いた連続ドラマ「海へ帰る日」の放送が来月から始まるのを前に、港南市で撮影に使われた船が公開されました。",
+            "「海へ帰る日」",
+            "「海 ",
+        ),
+        (
+            "明治時代に山川県で活躍した画家が晩年に描き、長い間行方が分からなくなっていたついたてが、港南市の寺の蔵の中で見つかりました。",
+            "見つかった",
+            "描いた",
+        ),
+    ],
+)
+def test_a_headline_says_no_more_than_its_lead(said, kept, mangled):
+    made = f"{headline_of([said])} "
+    assert kept in made and mangled not in made
+
+
+@pytest.mark.parametrize(
+    ("later", "astray"),
+    [
+        ("県内の非製造業は、3期連続で改善しました。", "非製造業"),
+        ("倒産の情報は入っていません。", "倒産の情報"),
+        ("会社の森田一郎社長(58)が辞任したということです。", "58"),
+        ("これについて、今後の対応を協議しています。", "今後の対応"),
+    ],
+)
+def test_a_later_sentence_gives_no_label_that_would_mislead(later, astray):
+    lead = "県内の製造業の景気判断は、輸出の落ち込みを背景に2期連続で悪化しました"
+    assert not [each for each in labels_of(Telling([lead, later, later])) if astray in each.text]
+
+
+def test_a_deed_is_a_label_with_its_object_and_keeps_its_doubt():
+    def labels(lead):
+        return {each.text for each in labels_of(Telling([lead]))}
+
+    assert "堤防が決壊" in labels("大雨で堤防が決壊し、住民が避難しました")
+    suspected = labels("警察は、自宅で大麻を所持したとして、会社員を逮捕しました")
+    assert "大麻所持の疑い" in suspected and "大麻所持" not in suspected
+    assert not any("建設" in each for each in labels("市は橋を建設しないことを決めました"))
+
+
+def test_a_person_is_named_once():
+    lead = "山川ホエールズの北川翔太選手が、海外への移籍を断念し、チームに残ると明らかにしました。"
+    assert headline_of([lead], ["北川選手は会見を開きました。"] * 4).count("北川") == 1

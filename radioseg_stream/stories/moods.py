@@ -1,0 +1,59 @@
+"""How a noun or a deed is meant, by what follows it.
+
+A mood is the ending that a label needs to say no more than the sentence does, or None if none will.
+"""
+
+import re
+
+from radioseg_stream.japanese.grammar import BARE, CONTRAST, HEDGE, UNDONE
+
+SUSPECTED, DENIED = "の疑い", "なし"
+
+_NEAR = 12  # characters after a deed
+_SUPPOSED = re.compile("想定|仮定")
+_IS_NONE = re.compile("は(?:あり|い)ません(?:でした)?(?:。|$)")
+_IS_NO_SUBJECT = re.compile(
+    "し[たて、ま]|され|する|な[^ど]|"  # a verb or an adjective
+    "を(?:目指|めざ|ねら|狙|求め)|がかか|が焦点|に(?:迫|挑)|"  # only hoped for
+    "と(?:[み見]られ|され)|らしき|のよう|から\\d|[^、]*(?:を除|以外)|"  # not so, or no longer
+    "[はも][^、]{0,12}(?:ません|ない)|"  # denied
+    "始め|への取材|によ(?:ると|りますと)"
+)
+_IS_A_CRIME = re.compile("を(?:繰り返し|行っ|はたらい|し)(?:てい)?た疑い")
+_PAST = "(?:し|され)(?:てい)?た"
+_IS_GRANTED = re.compile(
+    f"{_PAST}(?:(?!場合|際|とき|時|疑い|罪|容疑|可能性|よう|方)、?[一-鿿ァ-ヶA-Z\\d「]|こと|"
+    "と、?[^、]{0,24}(?:発表|明らかに|認め))"
+)
+_IS_REPORTED = re.compile(f"{_PAST}(?:など)?の?(?:と(?!き|すれ|したら|しても)|疑い|罪|容疑|可能性)")
+_GOES_ON = re.compile(
+    f"(?:し|され)(?:て?、|て(?![いもほ])|ていて|てい[るま]|ました)|{_PAST}(?:$|ほか|あと|うえ)"
+)
+_CHARGES = re.compile("疑い|逮捕|送検|起訴|罪に問")
+_UNSURE = re.compile("疑い|として|と[み見]られ")
+
+
+def mood_of_noun(rest: str, is_deed: bool) -> str | None:
+    if _SUPPOSED.search(rest) or CONTRAST.search(rest):
+        return None
+    if UNDONE.search(rest, 0, _NEAR if is_deed else _NEAR // BARE):
+        return DENIED if _IS_NONE.match(rest) else None  # 利下げ is no label for 利下げを見送った
+    if _IS_NO_SUBJECT.match(rest):
+        return None
+    return SUSPECTED if rest.startswith(SUSPECTED) or (is_deed and _IS_A_CRIME.match(rest)) else ""
+
+
+def mood_of_deed(rest: str, reach: str) -> str | None:
+    """Only what is done or under way has one. `reach` is the part of the rest that bears on it."""
+    if _SUPPOSED.search(rest) or CONTRAST.search(rest) or UNDONE.search(rest, 0, _NEAR):
+        return None
+    if _IS_GRANTED.match(rest):
+        return ""
+    goes_on = _GOES_ON.match(rest)
+    if _IS_REPORTED.match(rest) or (goes_on and _UNSURE.search(reach) and "た" in reach):
+        return SUSPECTED if _CHARGES.search(rest) and not UNDONE.search(rest) else None
+    return "" if goes_on and is_proven(reach) else None
+
+
+def is_proven(rest: str) -> bool:
+    return not any(each.search(rest) for each in (HEDGE, UNDONE, _SUPPOSED))
