@@ -51,6 +51,12 @@ def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> flo
     owned = next((p for p in reversed(dropped) if p.particle != "の" or p.has_comma), last)
     if _LISTS.fullmatch(last.text) or _PAIRS.fullmatch(owned.text):
         return NEEDED
+    if (
+        last.has_comma
+        and last.link is Link.NOUN
+        and any(_PAIRS.fullmatch(p.text) for p in last.modifiers)
+    ):
+        return NEEDED  # 県と市、町は
     if _COUNTS.search(last.text) and _COUNTED.match(kept[0].text):
         return NEEDED  # 20代から30代の4人; 懲役3年、執行猶予5年
     if last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and kept[0].text >= "一":
