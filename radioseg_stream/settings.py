@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from radioseg_stream.errors import RadiosegError
 
 MOST_WATCHED = 1000  # queries
+DOWNLOADED = ("recogniser", "proofreader")  # settings that name a model on the hub, or its folder
 
 Format = Literal[
     "audio",
@@ -92,6 +93,11 @@ class Settings(Validated):
         min_length=1,
         description="A Whisper model on the hub, a folder, or your package.module:factory.",
     )
+    proofreader: str | None = Field(
+        default=None,
+        min_length=1,
+        description="XLM-RoBERTa base, which checks recognised words: a hub name, folder or none.",
+    )
     remember: float = Field(
         default=24.0,
         ge=0,
@@ -105,6 +111,11 @@ class Settings(Validated):
         le=1024,
         description="Recogniser workers. By default, one to a usable CPU.",
     )
+
+    def folders(self) -> dict[str, Path]:
+        """Those of DOWNLOADED that name one."""
+        named = {key: getattr(self, key) for key in DOWNLOADED}
+        return {key: Path(name) for key, name in named.items() if name and Path(name).is_dir()}
 
 
 class Signal(Validated):

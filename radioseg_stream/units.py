@@ -1,7 +1,7 @@
 """What flows between the stages. All times are seconds of input."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from radioseg_stream.events import Voice
 
 Samples = NDArray[np.float32]
+# Given a text's left part, the word heard, another and the right part: the log chance of each word.
+Proofreader = Callable[[str, str, str, str], tuple[float, float]]
 
 SAMPLE_RATE = 16_000
 DEAD_AIR_LEVEL = 10 ** (-65 / 20)  # RMS

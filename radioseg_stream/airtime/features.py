@@ -112,7 +112,9 @@ class Features:
         self._briefs = _USUAL  # the share of its stories that have been brief
         self._told: deque[frozenset[int]] = deque(maxlen=_TOLD)
         self._count = 0  # of units; and the latest to have each word, and each run of morae
-        self._seen = np.zeros((2, grams.TABLE_SIZE), np.int32)
+        self._seen = [
+            np.zeros(len(each), np.int32) for each in (vocabulary.rarity, vocabulary.gram_rarity)
+        ]
         self.restart()
 
     def restart(self) -> None:
@@ -255,9 +257,8 @@ class Features:
         """How much rare matter the unit shares with the 1, 2, ... WINDOW units before it, and how
         much it does not.
         """
-        slots = items % len(seen)
-        ages = np.minimum(self._count - 1 - seen[slots], WINDOW)
-        seen[slots] = self._count
+        ages = np.minimum(self._count - 1 - seen[items], WINDOW)
+        seen[items] = self._count
         return np.log1p(_SHARES @ np.bincount(ages, rarity[items], WINDOW + 1))
 
     def _new_name(self, own: set[str]) -> Table:

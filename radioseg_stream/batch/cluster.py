@@ -5,7 +5,6 @@ import itertools
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from radioseg_stream.batch.jobs import Job, Outcome, process
@@ -50,8 +49,7 @@ def run_on_cluster(
         raise RadiosegError("--scheduler needs Dask: install radioseg-stream[cluster]") from None
     dask: Any = distributed
     paths = {key: path.resolve() for key in ("model", "words") if (path := getattr(settings, key))}
-    if settings.recogniser and Path(settings.recogniser).is_dir():
-        paths["recogniser"] = str(Path(settings.recogniser).resolve())
+    paths |= {key: str(folder.resolve()) for key, folder in settings.folders().items()}
     settings = settings.model_copy(update=paths)
     try:
         client = dask.Client(address, timeout=10)

@@ -10,7 +10,7 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.saved_events import EVENTS_SUFFIX
 from radioseg_stream.formats.word_lists import read_words
 from radioseg_stream.plumbing.files import fitted, refuse_input
-from radioseg_stream.settings import InputOptions, Settings
+from radioseg_stream.settings import DOWNLOADED, InputOptions, Settings
 from radioseg_stream.sources.naming import name_recordings
 from radioseg_stream.sources.recordings import (
     AUDIO_SUFFIXES,
@@ -20,7 +20,7 @@ from radioseg_stream.sources.recordings import (
 from radioseg_stream.store.receipts import Receipt, is_cut_short
 
 _NO_EFFECT = {"threads", "device"}
-_AUDIO_ONLY, _TEXT_ONLY = {"recogniser", "vad", "remember", "channel"}, {"encoding"}
+_AUDIO_ONLY, _TEXT_ONLY = {*DOWNLOADED, "vad", "remember", "channel"}, {"encoding"}
 
 
 def plan(
@@ -79,9 +79,9 @@ def _shaping(settings: Settings, options: InputOptions) -> dict[str, object]:
         values["model"] = _hash(settings.model.read_bytes())
     if settings.words:
         values["words"] = read_words(settings.words)
-    if settings.recogniser and Path(settings.recogniser).is_dir():
-        files = sorted(Path(settings.recogniser).glob("model*"))
-        values["recogniser"] = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    for key, folder in settings.folders().items():
+        files = sorted(folder.glob("model*"))
+        values[key] = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return values | options.model_dump(exclude_defaults=True)
 
 

@@ -37,7 +37,7 @@ def demo(
     ] = False,
     *,
     exports: Annotated[Exports, Only("report", "overwrite")],
-    settings: Annotated[Settings, Only("recogniser")],
+    settings: Annotated[Settings, Only("recogniser", "proofreader")],
 ) -> None:
     exports.check(["demo"])
     with tempfile.TemporaryDirectory() as folder, closing(Engine(settings)) as engine:

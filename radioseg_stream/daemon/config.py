@@ -15,7 +15,7 @@ from radioseg_stream.errors import RadiosegError
 from radioseg_stream.formats.text import read_text
 from radioseg_stream.notify.rules import Addressed, Rule, Schedule
 from radioseg_stream.plumbing.files import default_journal
-from radioseg_stream.settings import MOST_WATCHED, Access, Flag, Settings, Signal
+from radioseg_stream.settings import DOWNLOADED, MOST_WATCHED, Access, Flag, Settings, Signal
 from radioseg_stream.sources.live.origins import origin_of
 from radioseg_stream.store import beside
 from radioseg_stream.store.messages import DIGEST
@@ -246,6 +246,7 @@ def read_config(path: Path) -> dict[str, Any]:
     values |= {key: anchored(values[key]) for key in _PATH_KEYS if key in values}
     if isinstance(values.get("clients"), list):
         values["clients"] = [anchored(client) for client in values["clients"]]
-    if isinstance(folder := anchored(values.get("recogniser")), Path) and os.path.isdir(folder):  # noqa: PTH112
-        values["recogniser"] = str(folder)
+    for key in DOWNLOADED:
+        if isinstance(folder := anchored(values.get(key)), Path) and os.path.isdir(folder):  # noqa: PTH112
+            values[key] = str(folder)
     return values

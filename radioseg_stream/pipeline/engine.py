@@ -18,6 +18,7 @@ from radioseg_stream.settings import Settings
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.topics.encoder import shipped_encoder
 from radioseg_stream.topics.vocabulary import load_vocabulary
+from radioseg_stream.units import Proofreader
 
 if TYPE_CHECKING:
     from radioseg_stream.recognition.reuse.memory import Memory
@@ -38,6 +39,8 @@ class Engine:
         )
         self._recogniser = recogniser
         self._may_step_down = recogniser is None and settings.recogniser is None
+        self._proofreader: Proofreader | None = None
+        self._is_ready = False  # for audio
         self._loading = threading.Lock()
         self._scheduler: Scheduler | None = None
         self._memory: Memory | None = None
@@ -52,18 +55,23 @@ class Engine:
             tracker = StoryTracker(self.vocabulary, self.settings.patience)
         linker = linker or Linker()
         watcher = Watcher(self.watch, station, self.vocabulary, linker)
-        return Segmenter(
-            self.vocabulary, tracker, watcher, linker, self.settings.close_after, origin
-        )
+        parts = (self.vocabulary, tracker, watcher, linker, self.settings.close_after)
+        return Segmenter(*parts, origin, lambda: self._proofreader)
 
     def recogniser(self) -> Recogniser:
+        from radioseg_stream.recognition.proofreading.cache import proofreader_for
+
         with self._loading:
             if self._recogniser is None:
                 self._recogniser = self._load(self.settings.recogniser)
+            if not self._is_ready:
+                name = name_of(self._recogniser)
+                self._proofreader = proofreader_for(self.settings.proofreader, name)
+                self._is_ready = True
             return self._recogniser
 
     async def scheduler(self) -> Scheduler:
-        recogniser = self._recogniser or await asyncio.to_thread(self.recogniser)
+        recogniser = await asyncio.to_thread(self.recogniser)
         if self._scheduler is None:
             self._scheduler = Scheduler(recogniser, self.workers)
         return self._scheduler

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from radioseg_stream.airtime.interludes import Interludes
@@ -24,7 +24,7 @@ from radioseg_stream.pipeline.airings import Airings
 from radioseg_stream.threads.linker import Linker
 from radioseg_stream.topics.scorer import ScoredUnit, score, scoring_ahead
 from radioseg_stream.topics.vocabulary import Vocabulary
-from radioseg_stream.units import UNCLEAR, Loss, Mark, Silence, Tick, Unit
+from radioseg_stream.units import UNCLEAR, Loss, Mark, Proofreader, Silence, Tick, Unit
 
 _LONGEST_SOUNDBITE = 30.0  # seconds
 _DOUBT = 0.2  # the chance of a boundary above which two words are not yet taken to share a story
@@ -44,7 +44,9 @@ class Segmenter:
         linker: Linker,
         close_after: float,
         origin: str = "",
+        proofreader: Callable[[], Proofreader | None] = lambda: None,
     ) -> None:
+        self._proofreader = proofreader  # for audio, once some has come
         self._vocabulary, self._tracker, self._watcher = vocabulary, tracker, watcher
         self._linker, self._close_after = linker, close_after
         self._last_speech: float | None = None  # while a story may be open
@@ -111,7 +113,8 @@ class Segmenter:
         pause = None
         if self._unbroken and self._last_speech is not None:
             pause = unit.start - self._last_speech
-        scored = score(unit, self._vocabulary, pause, self._last, self._linker.reported)
+        helps = (self._linker.reported, self._proofreader() if unit.origins else None)
+        scored = score(unit, self._vocabulary, pause, self._last, *helps)
         self.time = max(self.time, unit.end)
         self._unbroken = bool(scored.morae)
         if not scored.morae:

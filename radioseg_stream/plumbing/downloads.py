@@ -17,11 +17,17 @@ _REVISIONS = {  # the weights that were measured, whatever is uploaded later
     "openai/whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
 }
 
 
 def download(name: str, files: Sequence[str]) -> Path:
-    """The folder of a model in the hub's own cache, which is used as it is if it is there."""
+    """The folder of a model in the hub's own cache, which is used as it is if it is there.
+
+    A name may also be that of a folder.
+    """
+    if Path(name).is_dir():
+        return Path(name)
     if not _HUB_NAME.fullmatch(name):
         raise RadiosegError(f"{name} is neither a folder nor a name on the hub.")
     import huggingface_hub as hub
@@ -43,7 +49,7 @@ def download(name: str, files: Sequence[str]) -> Path:
             hub.hf_hub_download(name, f, revision=revision) for f in wanted if f not in weights
         ]
         if not others:
-            raise RadiosegError("it is not a Whisper model.")
+            raise RadiosegError("it has none of the files that are needed.")
         folder = Path(others[0]).parent
         for file in weights:
             if not (folder / file).exists():

@@ -20,7 +20,7 @@ from radioseg_stream.topics.lexicon import UNKNOWN, UNKNOWN_COST, Span
 from radioseg_stream.topics.respelling import LATELY, as_spoken, respelled
 from radioseg_stream.topics.sense import DIMENSIONS, Role, Vector, shipped_sense
 from radioseg_stream.topics.vocabulary import Vocabulary
-from radioseg_stream.units import Origin, Unit
+from radioseg_stream.units import Origin, Proofreader, Unit
 
 # A tally is a vector that adds up over units: these sums, then for each topic the evidence of
 # the words, and then for each topic that of the gist.
@@ -79,6 +79,7 @@ def score(
     pause: float | None = None,
     last: ScoredUnit | None = None,
     reported: Callable[[Unit], str] = lambda unit: "",
+    proofreader: Proofreader | None = None,
 ) -> ScoredUnit:
     """`last` is the unit before it, whose sentence it may go on with. `reported` tells what other
     reports of its event have said.
@@ -88,7 +89,7 @@ def score(
         heard = clean(text := vocabulary.listed.respelled(unit.text))
         origin = unit.origins[0] if unit.origins else Origin()
         if not origin.spelled or origin.spelled[0] != heard:  # one recording keeps one spelling
-            better = respelled(heard, unit.doubts, vocabulary, lately, reported(unit))
+            better = respelled(heard, unit.doubts, vocabulary, lately, reported(unit), proofreader)
             origin.spelled = heard, as_spoken(better)
         better = origin.spelled[1]
         unit = replace(unit, text=text if better == heard else better)

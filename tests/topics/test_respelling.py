@@ -1,4 +1,6 @@
+import random
 from dataclasses import replace
+from importlib.resources import files
 
 import pytest
 from hypothesis import given
@@ -133,3 +135,35 @@ def test_a_listed_word_leaves_alone_a_homophone_that_is_in_its_place(tmp_path):
     (tmp_path / "w.csv").write_text("word,reading\n非難,ひなん\n", encoding="utf-8")
     engine = Engine(Settings(words=tmp_path / "w.csv"))
     assert written(engine, "直ちに高台へ避難してください。") == "直ちに高台へ避難してください。"
+
+
+@pytest.mark.parametrize(
+    ("heard", "meant"),
+    [
+        ("将棋の藤井壮太名人が防衛しました。", "将棋の藤井聡太名人が防衛しました。"),
+        ("卓球の張元智一選手が勝ちました。", "卓球の張本智和選手が勝ちました。"),
+        ("九州で戦場降水帯が発生しました。", "九州で線状降水帯が発生しました。"),
+        ("高知県の四万等川が増水しています。", "高知県の四万十川が増水しています。"),
+        ("近所に住む藤井壮太さんが通報しました。", None),  # a namesake
+        ("ロシアの火山が噴火しました。", None),
+        ("東日本大震災の被災地では、震災以降、人口が減っています。", None),
+        ("銀行の口座をめぐり、戸山容疑者が逮捕されました。", None),
+    ],
+)
+def test_a_well_known_name_is_spelled_as_everyone_knows_it(engine, heard, meant):
+    assert written(engine, heard) == (meant or heard)
+
+
+def test_the_users_word_outranks_a_well_known_name(tmp_path):
+    (tmp_path / "w.csv").write_text("word,reading\n藤井壮太,ふじいそうた\n", encoding="utf-8")
+    engine = Engine(Settings(words=tmp_path / "w.csv"))
+    for heard in ("藤井壮太", "藤井聡太"):
+        assert "藤井壮太" in written(engine, f"将棋の大会で、{heard}さんが優勝しました。")
+
+
+def test_no_well_known_name_is_taken_for_another_or_cut_up(engine):
+    table = files("radioseg_stream").joinpath("data/names.tsv").read_text("utf-8")
+    for row in random.Random(0).sample(table.splitlines(), 300):
+        _, name, subjects = row.split("\t")
+        said = f"{subjects.split()[0]}の話題で、{name}についてお伝えします。"
+        assert name in written(engine, said)

@@ -91,7 +91,7 @@ def ours_live(paths, name):
 
 
 def compare(kind, paths, name):
-    full_model(name), cache.model_folder(name)
+    full_model(name), Engine(Settings(recogniser=name)).recogniser()  # converted before the timing
     seconds = sum(len(c) for p in paths for c in samples_of(p, InputOptions(), 8000)) / 8000
     whole = (*RADIOSEG, "replay", *paths, "--json", "--recogniser", name)
 

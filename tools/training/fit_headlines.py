@@ -31,8 +31,7 @@ def kept(title, terms):
 def titled(corpora):
     for article in written.articles(corpora):
         yield article.title, written.read_out(article)
-    for path in sorted((written.FOLDER / "titles").iterdir()):
-        yield from [line.split("\t") for line in written.lines_of(path)] * WRITTEN
+    yield from written.reports() * WRITTEN
 
 
 def main(corpora):

@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 
-def fit(rows, truths, ridge, least_uses=1):
-    """The weight of each name."""
+def fit(rows, truths, ridge, least_uses=1, worths=1.0):
+    """The weight of each name. `worths` are those of the rows."""
     uses = Counter(name for facts in rows for name in facts)
     names = {name: n for n, name in enumerate(sorted(n for n in uses if uses[n] >= least_uses))}
     cells = [
@@ -20,8 +20,9 @@ def fit(rows, truths, ridge, least_uses=1):
 
     def loss(weights):
         odds = table @ weights
-        slope = table.T @ (expit(odds) - truth) + ridge * weights
-        return (np.logaddexp(0, odds) - truth * odds).sum() + ridge / 2 * weights @ weights, slope
+        slope = table.T @ ((expit(odds) - truth) * worths) + ridge * weights
+        losses = (np.logaddexp(0, odds) - truth * odds) * worths
+        return losses.sum() + ridge / 2 * weights @ weights, slope
 
     found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x.round(2).tolist()
     return dict(zip(names, found, strict=True))

@@ -1,7 +1,6 @@
 """paraphrase-multilingual-MiniLM-L12-v2, on ONNX Runtime. The product never loads it."""
 
 import tempfile
-from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -9,42 +8,18 @@ from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from radioseg_stream.recognition.proofreading.bert import add_layers
 from radioseg_stream.recognition.whisper.graph import Graph
 
 NAME = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-HEADS, WIDTH = 12, 384
+WIDTH = 384
 
 
 def folder():
     return Path(
         snapshot_download(NAME, revision=REVISION, allow_patterns=["*.json", "model.safetensors"])
     )
-
-
-def add_layers(graph, x, weights):
-    """All that follows the sum of the embeddings, for as many layers as `weights` has."""
-
-    def pair(name):
-        return weights[f"{name}.weight"], weights[f"{name}.bias"]
-
-    def norm(x, name):
-        return graph.op("LayerNormalization", x, *pair(f"{name}.LayerNorm"), epsilon=1e-12)
-
-    def added(x, y, name):
-        return norm(graph.op("Add", x, graph.linear(y, *pair(f"{name}.dense"))), name)
-
-    x, names = norm(x, "embeddings"), (f"encoder.layer.{index}" for index in count())
-    for layer in takewhile(lambda name: f"{name}.output.dense.bias" in weights, names):
-        parts = (
-            graph.linear(x, *pair(f"{layer}.attention.self.{part}"))
-            for part in ("query", "key", "value")
-        )
-        y = graph.op("MultiHeadAttention", *parts, num_heads=HEADS, domain="com.microsoft")
-        x = added(x, y, f"{layer}.attention.output")
-        y = graph.op("Gelu", graph.linear(x, *pair(f"{layer}.intermediate.dense")))
-        x = added(x, y, f"{layer}.output")
-    return x
 
 
 class MiniLM:

@@ -80,10 +80,10 @@ def worths(values, gradients):
     return (np.square(effects).sum(axis=0) + np.square(lasting).sum(axis=0)) / (2 * len(values))
 
 
-def best_size(worth, cost, step, price, beyond=0.0):
+def best_size(worth, cost, step, beyond=0.0):
     """How many of the first are best kept, at this cost each; and the loss and price of that."""
     sizes = np.arange(step, len(worth) + 1, step)
-    totals = np.append(worth[::-1].cumsum()[::-1], 0)[sizes] + beyond + price * cost * sizes
+    totals = np.append(worth[::-1].cumsum()[::-1], 0)[sizes] + beyond + PRICE * cost * sizes
     return int(sizes[totals.argmin()]), totals.min()
 
 
@@ -109,15 +109,15 @@ class Planner:
             sizes = np.sqrt(np.square(self.real[part]).mean(axis=0))
             self.stakes[part] = np.rint(4 * np.log2(sizes / sizes.mean() + 0.1)).astype(np.int8)
         self.curves = {part: self._curve(part, parts[part]) for part in ("q", "k", "out")}
-        usual = self._kept(PRICE, 3 * len(parts["q"][0]) / 2)
-        for part, linear in self._bypassed(usual).items():
-            if part in ("up", "down") and usual.sum() < MOST_TO_SPLIT:
-                self.curves[part] = self._curve(part, linear, usual)
+        likely = self._kept(3 * len(parts["q"][0]) / 2)
+        for part, linear in self._bypassed(likely).items():
+            if part in ("up", "down") and likely.sum() < MOST_TO_SPLIT:
+                self.curves[part] = self._curve(part, linear, likely)
         self.heads = self._heads(unwidened(rest[0][0]))
 
     def _curve(self, part, linear, kept=None):
         """The worth of each direction of a part, and of all that lie beyond the highest rank."""
-        stakes, gradients = np.exp2(self.stakes[part] / 4, dtype=np.float32), self.real[part]
+        stakes, gradients = thinning.unpacked(self.stakes[part]), self.real[part]
         if part == "up":
             stakes, gradients = stakes[kept], gradients[:, kept]
         if part == "down":
@@ -133,7 +133,7 @@ class Planner:
         return worths(values, gradients @ ways), worths(outputs - values @ ways.T, gradients).sum()
 
     def _heads(self, rest_keys):
-        real, stakes = self.real, np.exp2(self.stakes["out"] / 4, dtype=np.float32)
+        real, stakes = self.real, thinning.unpacked(self.stakes["out"])
         looking, telling = thinning.pairings(self.parts, self.heard, rest_keys, stakes)
         queries = real["normed"] @ self.parts["q"][0].T + self.parts["q"][1]
         of_values = real["mixed"] - telling.mean, real["out"] @ self.parts["out"][0]
@@ -148,9 +148,9 @@ class Planner:
         keys = by_dimension((queries, real["q"]), (looking.one, looking.other))
         return np.append(1, keys), by_dimension(of_values, (telling.other, telling.one))
 
-    def _kept(self, price, cost):
+    def _kept(self, cost):
         order = np.argsort(-self.neurons)
-        count = best_size(self.neurons[order], CURVE + cost, STEP, price)[0]
+        count = best_size(self.neurons[order], CURVE + cost, STEP)[0]
         return order.argsort() < min(count, len(order) - STEP)
 
     def _bypassed(self, kept):
@@ -160,12 +160,12 @@ class Planner:
         bias = self.parts["down"][0] @ (lines * ~kept)
         return thinning.bypassed(self.parts, kept, self.slopes[~kept], bias)
 
-    def plan(self, price):
+    def plan(self):
         """Each choice changes what the others cost, so they are made in turn."""
 
         def rank(curve, inputs, outputs):
-            size, total = best_size(curve[0], inputs + outputs, STEP, price, curve[1])
-            return size * int(total + price * MATRIX < price * inputs * outputs)
+            size, total = best_size(curve[0], inputs + outputs, STEP, curve[1])
+            return size * int(total + PRICE * MATRIX < PRICE * inputs * outputs)
 
         def cost(*parts):
             """Of one more value between the two."""
@@ -174,10 +174,10 @@ class Planner:
         width, ranks = len(self.parts["q"][0]), dict.fromkeys(INPUTS, 0)
         for _ in range(3):
             widths = [
-                best_size(worth, ATTENTION + width // HEAD * cost(*pair), HEAD_STEP, price)[0]
+                best_size(worth, ATTENTION + width // HEAD * cost(*pair), HEAD_STEP)[0]
                 for worth, pair in zip(self.heads, ("qk", ("v", "out")), strict=True)
             ]
-            kept = self._kept(price, cost("up", "down"))
+            kept = self._kept(cost("up", "down"))
             for part, curve in self.curves.items():
                 of_heads = widths[part == "out"] * width // HEAD
                 ranks[part] = rank(curve, width, kept.sum() if part in ("up", "down") else of_heads)
@@ -215,7 +215,7 @@ def main(folder):
         for layer, sample in enumerate(sample_inputs(runner)):
             real = pooled([trace.pop(0) for trace in traces])
             planner = Planner(encoder_parts(model, layer), real, sample, runner.encoder_rest[layer])
-            plans.append(plan := planner.plan(PRICE))
+            plans.append(plan := planner.plan())
             print(layer, plan["neurons"].sum(), plan["ranks"], plan["widths"], flush=True)
     save(model, plans)
 

@@ -40,6 +40,7 @@ class Replica:
                 torch.tensor(np.concatenate(rest)).unflatten(2, (-1, HEAD + 1)).transpose(1, 2)
             )
             mixed = _attend(*own.values(), keys[..., :-1], values[..., :-1], keys[:, None, :, -1])
+            del own["v"]  # which is never split
             own["out"] = x = x + self._linear(mixed, f"{name}.self_attn.out_proj")
             fed = self._norm(x, f"{name}.final_layer_norm")
             own["down"] = x = x + self._feed_forward(fed, name)

@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from tokenizers import Tokenizer, models
 from torch.nn import functional
 from transformers import BertModel
 
+from radioseg_stream.recognition.proofreading import bert
 from radioseg_stream.recognition.whisper.graph import Graph
 from radioseg_stream.topics import encoder
 from radioseg_stream.topics.sense import Role
@@ -37,24 +37,6 @@ LOSS_WEIGHTS = (1, 1.5, 0.5, 0.7)
 MISHEARD, ABROAD = 0.04, 0.25  # shares of tokens, and of domestic accidents and disasters
 CHUNK = 12  # units of like length that are padded together
 HALVES = torch.backends.cpu.get_cpu_capability() == "AVX512"  # elsewhere bfloat16 is slower
-
-
-def japanese_tokens(text):
-    """Their numbers in MiniLM, and a tokenizer. Runs of kanji that `text` lacks are Chinese."""
-
-    def is_wanted(token):
-        if "▁" in token or token.encode("cp932", "replace").decode("cp932") != token:
-            return False
-        if token.isascii():
-            return len(token) == 1 or token.isdigit() or (token.isupper() and token in text)
-        is_japanese = len(token) == 1 or re.search("[ぁ-ヿ]", token) or token in text
-        return re.search("[、-ヿ一-鿿]", token) and is_japanese
-
-    vocabulary = json.loads((minilm.folder() / "tokenizer.json").read_bytes())["model"]["vocab"]
-    kept = [
-        n for n, (token, _) in enumerate(vocabulary) if n <= encoder.UNKNOWN or is_wanted(token)
-    ]
-    return kept, Tokenizer(models.Unigram([tuple(vocabulary[n]) for n in kept], encoder.UNKNOWN))
 
 
 class Network(torch.nn.Module):
@@ -176,18 +158,12 @@ def export(network, tokenizer, topics, path):
         for name in ("word", "position", "token_type")
     )
     places = places[: 1 + encoder.MOST_EARLIER + encoder.MOST_OWN] + types[0]
-    scale = np.abs(words).max(axis=1, keepdims=True) / 63
     with tempfile.TemporaryDirectory() as scratch:
         graph = Graph(Path(scratch, "encoder.onnx"), by_row=True)
-        tokens = graph.input("tokens", whole=True)
-        x = graph.op("Gather", np.rint(words / scale).astype(np.int8), tokens)
-        x = graph.op(
-            "Mul", graph.op("Cast", x, to=onnx.TensorProto.FLOAT), graph.op("Gather", scale, tokens)
-        )
-        x = graph.op("Add", x, graph.op("Slice", places, [0], graph.op("Shape", tokens, start=1)))
+        x = bert.add_embeddings(graph, graph.input("tokens", whole=True), words, places)
         matrix, bias = (each.detach().numpy() for each in network.head.parameters())
         rows = graph.op(
-            "Add", graph.op("MatMul", minilm.add_layers(graph, x, weights), matrix.T), bias
+            "Add", graph.op("MatMul", bert.add_layers(graph, x, weights), matrix.T), bias
         )
         model = onnx.load(graph.save({"rows": rows}))
     directions = (network.topics.weight.detach() * TOPIC_SHARPNESS).double().round(decimals=3)
@@ -202,7 +178,8 @@ def main(corpora, steps, out):
     lessons = Lessons(corpora, random.Random(0))
     stories = (*lessons.corpus, *lessons.written)
     pieces = (*stories, *(piece for each in lessons.passages.values() for piece in each))
-    kept, tokenizer = japanese_tokens("".join(s.text for piece in pieces for s in piece.sentences))
+    text = "".join(sentence.text for piece in pieces for sentence in piece.sentences)
+    kept, tokenizer = bert.japanese_tokens(minilm.folder(), text.__contains__)
     topics = sorted({story.topic for story in stories})
     network = Network(kept, len(topics)).train()
     heads = {"params": [*network.head.parameters(), *network.topics.parameters()], "lr": HEAD_RATE}

@@ -140,6 +140,12 @@ def articles(corpora):
     return read_corpus(corpora / NEWS)
 
 
+def reports():
+    """The title and the text of each."""
+    paths = sorted((FOLDER / "titles").iterdir())
+    return [line.split("\t") for path in paths for line in lines_of(path)]
+
+
 def heading(article):
     title = re.split(r"[-—−―\s]", clean(article.title))[0]
     return title if 10 <= len(title) <= 32 else ""

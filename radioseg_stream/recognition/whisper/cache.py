@@ -1,16 +1,13 @@
 """Finds a Whisper model, downloading and converting it the first time."""
 
-import hashlib
-import os
 import shutil
+from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-
-from radioseg_stream.errors import RadiosegError, RecogniserError, reason
+from radioseg_stream.errors import RadiosegError, RecogniserError
 from radioseg_stream.plumbing.downloads import download
-from radioseg_stream.plumbing.files import cache_folder
 from radioseg_stream.plumbing.logs import log
+from radioseg_stream.recognition.conversion import convert_once, place_of
 from radioseg_stream.recognition.whisper.recogniser import Whisper
 from radioseg_stream.recognition.whisper.runner import Runner
 
@@ -69,8 +66,6 @@ def load_whisper(name: str | None, device: str, workers: int) -> Whisper:
 
 def checkpoint(name: str) -> Path:
     """The folder of a hub model or of a local one, as its makers saved it."""
-    if Path(name).is_dir():
-        return Path(name)
     try:
         return download(name, [*_FILES, *_CONVERTED_FILES])
     except RadiosegError as error:
@@ -79,60 +74,28 @@ def checkpoint(name: str) -> Path:
 
 def model_folder(name: str, device: str = "cpu") -> Path:
     """A folder that a runner can load. Once it is cached, the network is not touched."""
-    local, identity = Path(name), name
-    if (local / "model.bin").is_file() or (local / "whisper.json").is_file():
-        return local
-    if local.is_dir():
-        stamps = [path.stat().st_mtime_ns for path in sorted(local.glob("*.safetensors"))]
-        identity = f"{local.resolve()}{stamps}"
-    stem = (
-        cache_folder()
-        / f"{local.name[:60]}-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:8]}"
-    )
+    if Path(name, "model.bin").is_file() or Path(name, "whisper.json").is_file():
+        return Path(name)
     form = _FITTED if device == "cpu" else _CTRANSLATE
-    target = Path(f"{stem}-{form}")
-    if target.is_dir():
-        return target
-    try:
-        source = checkpoint(name)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{target}.lock"):
-            if not target.is_dir():
-                _build(name, source, target, form)
-    except (OSError, RecogniserError) as error:
-        if (older := Path(f"{stem}-{_RELEASE_0_1}")).is_dir():
-            return older
-        if isinstance(error, RecogniserError):
-            raise
-        raise RecogniserError(
-            f"cannot cache the recogniser in {target}: {reason(error)}"
-        ) from error
+    if not (target := place_of(name, form)).is_dir():
+        try:
+            convert = partial(_convert, form)
+            convert_once(name, checkpoint(name), target, convert, "a multilingual Whisper model")
+        except RecogniserError:
+            if not (target := place_of(name, _RELEASE_0_1)).is_dir():
+                raise
     return target
 
 
-def _build(name: str, source: Path, target: Path, form: str) -> None:
-    from safetensors import SafetensorError
+def _convert(form: str, source: Path, target: Path) -> None:
+    if (source / "model.bin").is_file():
+        for path in (path for pattern in _CONVERTED_FILES for path in source.glob(pattern)):
+            shutil.copyfile(path, target / path.name)
+    elif form == _FITTED:
+        from radioseg_stream.recognition.whisper.prepare import prepare
 
-    scratch = Path(f"{target}.part")
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir()
-    try:
-        if not (source / "tokenizer.json").is_file() or not (source / "config.json").is_file():
-            raise ValueError("it needs config.json, tokenizer.json and model.safetensors")
-        log.info("converting the recogniser; this happens once", model=name)
-        if (source / "model.bin").is_file():
-            for path in (path for pattern in _CONVERTED_FILES for path in source.glob(pattern)):
-                shutil.copyfile(path, scratch / path.name)
-        elif form == _FITTED:
-            from radioseg_stream.recognition.whisper.prepare import prepare
+        prepare(source, target)
+    else:
+        from radioseg_stream.recognition.whisper.ctranslate_convert import convert
 
-            prepare(source, scratch)
-        else:
-            from radioseg_stream.recognition.whisper.ctranslate_convert import convert
-
-            convert(source, scratch)
-        scratch.rename(target)
-    except (KeyError, TypeError, ValueError, SafetensorError) as error:
-        raise RecogniserError(f"{name} is not a multilingual Whisper model ({error})") from error
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        convert(source, target)

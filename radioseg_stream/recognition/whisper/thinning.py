@@ -55,6 +55,11 @@ def identity(model: Checkpoint) -> str:
     return hashlib.sha256(biases.tobytes()).hexdigest()
 
 
+def unpacked(stakes: NDArray[np.int8]) -> Weight:
+    """They are stored in quarters of an octave."""
+    return np.asarray(np.exp2(stakes / 4, dtype=np.float32))
+
+
 def plans_for(model: Checkpoint) -> Iterator[LayerPlan]:
     """For each layer; or none, if it is another model."""
     with np.load(PLAN_FILE) as file:
@@ -65,7 +70,7 @@ def plans_for(model: Checkpoint) -> Iterator[LayerPlan]:
             plan["slopes"][at, ~neurons].astype(np.float32),
             plan["bias"][at],
             plan["mixed"][at].astype(np.float32),
-            {part: np.exp2(plan[f"stakes_{part}"][at] / 4, dtype=np.float32) for part in INPUTS},
+            {part: unpacked(plan[f"stakes_{part}"][at]) for part in INPUTS},
             {part: int(rank) for part, rank in zip(INPUTS, plan["ranks"][at], strict=True) if rank},
             tuple(plan["widths"][at].tolist()),
         )

@@ -1,0 +1,1 @@
+"""A masked language model, which tells how well a word fits between its neighbours."""
