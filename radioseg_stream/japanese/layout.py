@@ -13,11 +13,13 @@ from radioseg_stream.japanese.reading import usual_kanji
 
 _ONE_FORM = str.maketrans("ヶヵABCDEFGHIJKLMNOPQRSTUVWXYZ", "ケカabcdefghijklmnopqrstuvwxyz")
 _IGNORED = re.compile(r"[\s・=]|(?<=[a-z])[-‐−](?=[a-z\d])|(?<=台風)第")  # inside a name
-_IN_A_LATIN_WORD = re.compile(r"(?<=[a-z])[a-z]")
+# A Latin word is whole, and so is a unit: 10ミリ is not in 10ミリリットル.
+_IN_A_WORD = re.compile(r"(?<=[a-z])[a-z]|(?<=\d(?:キロ|ミリ))[ァ-ー]|(?<=\d度)目")
 _HUMP = re.compile(r"(?<=[a-z]{2})[A-Z]|(?<=\d)[一-鿿]")  # ChatGPT, 2人
 _KANJI = re.compile(r"[一-鿿々]+")
 _KATAKANA = re.compile(r"[ァ-ヶー]+")
 _KANA = re.compile(r"[ぁ-ゖ]{2,}|[ァ-ヶー]{2,}")
+_SEEMS_A_DEED = re.compile("[ぁ-ゖ]{2,}[さしす]")
 _GREAT = "大豪"  # 大|雪, 豪|雨
 _LANDFORMS, _SUFFIXES = {*"島山岳湖湾海洋"}, {"スト", "リング", "シップ", "アン"}
 # A number is compared as one private character, so that 5 is never found in 15.
@@ -56,9 +58,10 @@ def layers(text: str, words: Iterable[tuple[int, int, bool]]) -> tuple[Layer, La
     units, lower = dictionary.short_units(text), text.translate(_ONE_FORM)
     edges = {0, len(text), *(at for start, end, _ in words for at in (start, end))}
     for unit in units:
-        cuts = _cuts(text[unit.start : unit.end], unit.group, unit.is_known) if unit.is_noun else ()
+        word = text[unit.start : unit.end]
+        cuts = _cuts(word, unit.group, unit.is_known) if unit.is_noun else _stem(word)
         edges.update([unit.start, unit.end], [unit.start + cut for cut in cuts])
-    edges = {at for at in edges if not _IN_A_LATIN_WORD.match(lower, at)}
+    edges = {at for at in edges if not _IN_A_WORD.match(lower, at)}
     edges.update(hump.start() for hump in _HUMP.finditer(text))
     for start, end, is_noun in words:  # the other reader's 最高裁判所 begins with 最高裁
         ends = (
@@ -123,6 +126,13 @@ def _cuts(noun: str, group: str, is_known: bool) -> list[int]:
     if len(noun) == 2 and noun[0] in _GREAT and not is_name:
         return [1]
     return [at for at in range(1, len(noun) * (2 < len(noun) < 20)) if joins(noun[:at], noun[at:])]
+
+
+@lru_cache(maxsize=1 << 12)
+def _stem(verb: str) -> list[int]:
+    """A deed in kana can pass for part of another verb: 足をけがした is taken for 汚した."""
+    stem = dictionary.morphemes(verb[:-1]) if _SEEMS_A_DEED.fullmatch(verb) else []
+    return [len(verb) - 1] * (len(stem) == 1 and stem[0].use.startswith("サ変"))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,8 +1,10 @@
 """Other ways to write a word that no normal form brings together: 日銀, グーグル, 10km."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from itertools import islice, product
 
 from radioseg_stream.japanese import dictionary
@@ -52,7 +54,7 @@ def variants(word: str, by_parts: bool = True) -> list[str]:
         *(
             (span, new)
             for span in ((0, len(word)), *nouns)
-            for new in namesakes(word[slice(*span)])
+            for new in _other_names(word[slice(*span)])
         ),
     ]
     forms = [word, *(word[:start] + other + word[end:] for (start, end), other in changes)]
@@ -66,10 +68,28 @@ def finders(word: str) -> set[str]:
     others = {
         other for group, _ in dictionary.groups_of(word) for other, _ in dictionary.members(group)
     }
-    others.update(variants(word, by_parts=False))
+    others.update(variants(word, by_parts=False), _table()[1].get(word.lower(), ()))
     return {
         each for each in others if word.lower() in map(str.lower, variants(each, by_parts=False))
     }
+
+
+def _other_names(word: str) -> list[str]:
+    return [*_table()[0].get(word.lower(), ()), *namesakes(word)]
+
+
+@cache
+def _table() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """What each word finds, and what finds it. A model-written row has the spellings of one name,
+    and perhaps the compounds in which it is hidden, as クマ is in ヒグマ.
+    """
+    finds, found_by = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    table = files("radioseg_stream").joinpath("data/aliases.tsv").read_text("utf-8")
+    for row in table.splitlines():
+        for word, other in product(row.partition("\t")[0].split(), row.split()):
+            finds[word.lower()].append(other)
+            found_by[other.lower()].append(word)
+    return finds, found_by
 
 
 def _in_other_units(word: str) -> Iterator[str]:

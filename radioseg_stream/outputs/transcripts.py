@@ -24,7 +24,8 @@ _LINE = 20  # characters; a cue has one or two lines
 _SHORTEST = 7  # characters, of a line that ends early for the sake of a better break
 # What no line break may divide: a Latin word or a number; and marks from what they belong to.
 _UNBROKEN = re.compile(
-    rf"[「『(]?(?:[!-'*-~]{{1,{_LINE}}}|.)[ー〜々ぁぃぅぇぉっゃゅょァィゥェォッャュョ、。!?」』)・…]{{0,4}}\s*"
+    rf"[「『(（｢]?(?:[!-'*-~À-ɏ％-＇＊-～]{{1,{_LINE}}}|.)"
+    r"[ー〜々ぁぃぅぇぉっゃゅょァィゥェォッャュョ、。!?！？」』)）・…｡｣-･ｧ-ｰﾞﾟ]{0,4}\s*"
 )
 _phrases = cache(budoux.load_default_japanese_parser)
 _NOT_MARKUP = str.maketrans("<>{}\\", "＜＞｛｝＼")  # SRT has no escapes

@@ -22,7 +22,7 @@ from radioseg_stream.store import filing, private, tables
 from radioseg_stream.store.pieces import Note, Piece, Place, Timed, air_time
 from radioseg_stream.topics.vocabulary import Vocabulary
 
-FORMAT_VERSION = 5  # an index of any other is made again
+FORMAT_VERSION = 6  # an index of any other is made again
 UNDATED = -1e18  # in place of an air time
 
 _SCHEMA = f"""

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from radioseg_stream.japanese.grammar import is_vague
-from radioseg_stream.japanese.syntax import Phrase
+from radioseg_stream.japanese.syntax import Link, Phrase
 from radioseg_stream.stories.cuts import BOUND, NEEDED, cost_of_cutting
 from radioseg_stream.stories.needs import named, needs_of
 from radioseg_stream.stories.statements import statements_of
 
 LENGTH = 56  # characters of a headline, at most
 _SHORTEST = 5  # of a clause
-_REFERS = re.compile("[こそ][のれこ]|同")
+_REFERS = re.compile("^(?:[こそ][のれこ]|同)|[こそ]れを|そのような")
 _PAUSE = re.compile("(?<=[^ぁ-ゖ][はがでにを])、(?=[^ぁ-ゖ])")  # print can do without it
 
 
@@ -38,14 +38,16 @@ def clauses_of(lead: str) -> Iterator[Clause]:
 def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
     text, names = "", dict[Phrase, tuple[str, float]]()
     for at in reversed(range(len(phrases))):
-        if len(text := _PAUSE.sub("", phrases[at].text + text)) > LENGTH:
+        if len(text := _joined(phrases[at:], text)) > LENGTH:
             return
         if at and (len(text) < _SHORTEST or text.startswith("こと")):
             continue
         dropped, kept = phrases[:at], phrases[at:]
         needs, is_open, doubt, is_reported = needs_of(dropped, kept)
-        names |= {p: named(phrases[: phrases.index(p) + 1]) for p in needs if p not in names}
-        doubt += sum([names[each][1] for each in needs]) + NEEDED * bool(at and _REFERS.match(text))
+        names |= {p: named(p, phrases) for p in needs if p not in names}
+        doubt += sum([names[each][1] for each in needs]) + NEEDED * bool(
+            at and _REFERS.search(text)
+        )
         loss = doubt + cost_of_cutting(dropped, kept, needs)
         shown, start = [names[each][0] for each in needs], ""
         if is_reported:  # side by side in a label, either would be read as who did it
@@ -57,4 +59,15 @@ def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
         whole = start + "…" * (loss >= NEEDED / 2) + text
         if len(" ".join([*shown, whole])) <= LENGTH:
             is_empty = at and is_vague(word for each in kept for word in each.words)
-            yield Clause(cost + loss + BOUND * is_empty, whole, shown, is_open)
+            is_extra = at and kept[0].particle == "も" and not kept[0].text.endswith("でも")
+            yield Clause(cost + loss + BOUND * (is_empty or is_extra), whole, shown, is_open)
+
+
+def _joined(phrases: list[Phrase], rest: str) -> str:
+    """The first of them, and the text of the rest. A comma goes unless it keeps the first from a
+    verb that is not its own, as in 会議で、示された案を退けた.
+    """
+    first, *others = phrases
+    if others[1:] and others[0].has_verb and others[0].link is Link.NOUN and first.particle != "は":
+        return first.text + rest
+    return _PAUSE.sub("", first.text + rest[:1]) + rest[1:]

@@ -2,7 +2,7 @@
 
 import re
 
-from radioseg_stream.japanese.grammar import BODY, CONDITION, FORMAL, is_role, is_vague
+from radioseg_stream.japanese.grammar import BODY, CONDITION, CONTRAST, FORMAL, is_role, is_vague
 from radioseg_stream.japanese.syntax import Link, Phrase
 
 # The rest is false or broken; it is hard to follow; it is less exact; it hardly differs.
@@ -10,7 +10,7 @@ NEEDED, BOUND, NARROWS, _MISSED = 1.0, 0.2, 0.02, 0.003
 
 _CASES = ("を", "が", "に", "と")
 _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
-_LIMITS = re.compile("(?:より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で、?)$")
+_LIMITS = re.compile("(?:一時|しては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$")
 _EXCEPTS = re.compile("しか$|以外|除[いきく]|のぞ[いきく]")
 _HAS_CONTENT = re.compile("(?:案|決議|判決|処分|数)$")
 # After each of these, the rest would pass for all.
@@ -21,6 +21,9 @@ _SAYS = re.compile("[たるいだ」](?:など)?と、?$")
 _UNREAL = re.compile("(?:偽|にせ|うそ|架空|虚偽|仮|当初|かつて|元|前|次|別)の")
 _SOME = re.compile("(?:以上|以下|未満)$")  # 3時間以上使う生徒 are not all pupils
 _HOW_MANY = re.compile(r"(?:\d[人件割%]|分の\d)余?り?の$")
+_NEGATION = re.compile("ない|なか|なく|ません|[せれえ]ず")
+CONTRASTS_GROUPS = re.compile("人に比べ|リスク|割合|傾向")
+FIRST_OF_TWO = re.compile("[^ぁ-ゖ」\\d円人%]と、$")
 _COMPARES = re.compile("比べて?、?$")
 _TELLS_WHAT = re.compile("と(?:いう|する|の)$")
 
@@ -34,10 +37,10 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
         cases = {each.particle for each in head.modifiers if each in kept}
         for each in (each for each in head.modifiers if each not in kept):
             is_next = each is dropped[-1] and head is kept[0]
-            if _TELLS_WHAT.search(each.text):
+            if _TELLS_WHAT.search(each.text) or (each.text == "する" and head.particle == "を"):
                 cost += NEEDED
             elif each.link is Link.NOUN:
-                cost += _noun_loss(each, head) if is_next else _MISSED
+                cost += _noun_loss(each, kept) if is_next else _MISSED
             elif each not in shown or (is_next and head is not kept[-1]):
                 cost += _verb_loss(each, head, is_next, cases)
     return cost
@@ -57,18 +60,35 @@ def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> flo
         and any(_PAIRS.fullmatch(p.text) for p in last.modifiers)
     ):
         return NEEDED  # 県と市、町は
+    if last.particle == "から" and last.words[0].use == kept[0].words[0].use == "地名":
+        return NEEDED  # 関東から九州の
     if _COUNTS.search(last.text) and _COUNTED.match(kept[0].text):
         return NEEDED  # 20代から30代の4人; 懲役3年、執行猶予5年
     if last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and kept[0].text >= "一":
         return NEEDED  # it may be one name
+    if last.has_verb and len(last.words) == 1 and last.link is Link.CLAUSE:
+        return NEEDED  # 売り注文
+    is_owner = last.particle == "の" and not CONTRAST.search(last.text)
+    if is_owner and any(CONTRAST.search(each.text) for each in dropped[-2:] + kept):
+        return NEEDED  # it tells the two cases apart
     if last in shown:  # only a speaker reads well with a colon for its particle
         return 0.0 if last.link is Link.TOPIC and last.is_somebody else BOUND
     is_torn = (kept[0].is_predicate and len(kept) > 1) or last.text.endswith(("が", "を"))
     return is_torn * (BOUND if last.has_comma else NEEDED)
 
 
-def _noun_loss(modifier: Phrase, head: Phrase) -> float:
+def _holds_only_so(modifier: Phrase, kept: list[Phrase]) -> bool:
+    """What is denied or compared: 重い副作用はなかった, よく眠る人はリスクが低い."""
+    verb = next((each for each in kept[1:] if each.is_predicate), kept[0])
+    is_compared = modifier.has_verb and any(CONTRASTS_GROUPS.search(each.text) for each in kept)
+    return is_compared or _NEGATION.search(verb.text) is not None
+
+
+def _noun_loss(modifier: Phrase, kept: list[Phrase]) -> float:
+    head = kept[0]
     name, first = head.name, head.words[0]
+    if _holds_only_so(modifier, kept):
+        return NEEDED
     if FORMAL.fullmatch(first.spelling) or FORMAL.fullmatch(modifier.text[:-1]):
         return NEEDED
     # 目の of 不自由な男性; and without 外務省の, a label beside 報道官 would say whose.
@@ -90,6 +110,8 @@ def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -
         return _MISSED  # it is some other verb's
     if modifier.particle in ("を", "が") or CONDITION.search(modifier.text):
         return NEEDED * (1 + is_next)
+    if FIRST_OF_TWO.search(modifier.text) and not modifier.is_predicate:
+        return BOUND
     if _LIMITS.search(modifier.text) or (_SAYS.search(modifier.text) and "を" not in cases):
         return NEEDED
     if _COMPARES.search(modifier.text) and any(word.part == "形容詞" for word in head.words):

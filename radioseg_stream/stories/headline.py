@@ -1,5 +1,8 @@
 """A headline as editors write one: a label of names and subjects, and then a short clause.
 
+A bar ends the label, which only says what the story concerns. The subject of the clause stands
+after the bar, and before a colon: 山川市 火事｜消防：3人を救助.
+
 Its worth is the share of an editor's terms that it may be expected to hold, less a price for each
 character and the cost of what its clause leaves out.
 """
@@ -9,17 +12,16 @@ from collections.abc import Sequence
 
 from radioseg_stream.japanese.grammar import BODY, PERSON
 from radioseg_stream.stories.clauses import LENGTH, Clause, clauses_of
-from radioseg_stream.stories.labels import Label, labels_of
+from radioseg_stream.stories.labels import HAPPENS, Label, labels_of
 from radioseg_stream.stories.nouns import TITLE
 from radioseg_stream.stories.terms import LONGEST, Telling
 from radioseg_stream.stories.trimming import trimmed
 
 _LEAST = 12  # characters of a lead
-_LABELS = 5  # at most
-_NEAR = 4  # characters
-_PRICE, _EASY = 0.0078, 46  # of a character, which is half as much again past this many
-_USUAL, _GROWTH = 5, 0.3  # sentences of a story; a longer one is worth a longer headline
-_BURDEN = 2  # characters that a bare label costs the reader besides its own, as does a vague one
+_LABELS = 6  # at most
+_PRICE, _EASY = 0.0067, 36  # of a character, which is half as much again past this many
+_USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
+_BURDEN = 1  # characters that a bare label costs the reader besides its own, as does a vague one
 _QUOTED = 0.12  # the least worth of a name that the lead puts in brackets
 _DOUBTED = -0.3  # the worth of a word that may be misspelled
 _HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
@@ -88,9 +90,9 @@ def _labelled(
         if (best := max(ready, key=gains.__getitem__, default=None)) is None:
             break
         chosen, said, known = [*chosen, best], f"{best.text} {said}", known | offers[best]
-    shown = [label.text for label in sorted(chosen)] + needs
-    cost = clause.cost + _price(len(said)) + sum(map(_burden, chosen))
-    return sum(known.values()) - cost, f"{' '.join(shown)}：" * bool(shown) + clause.text
+    label = " ".join([each.text for each in sorted(chosen)] + needs[:-1])
+    text = f"{label}｜" * bool(label) + f"{''.join(needs[-1:])}：" * bool(needs) + clause.text
+    return sum(known.values()) - clause.cost - _price(len(text)) - sum(map(_burden, chosen)), text
 
 
 def _gain(label: Label, terms: Worths, known: Worths, length: int) -> float:
@@ -113,14 +115,15 @@ def _fits(label: Label, chosen: list[Label], said: str) -> bool:
 
 
 def _may_end(label: Label, clause: Clause, lead: str) -> bool:
-    """Next to the clause, a person or a body would be read as who did it. Next to its subject, a
-    name that was said later, or what describes another, would be read as describing that.
+    """Next to a clause with no subject, a person, a body or a subject would be read as that. Next
+    to its subject, a body that was said later would be read as describing that.
     """
-    needs, after = clause.needs, "" if label.sentence else lead[label.end :]
-    if label.sentence and (label.is_name or label.is_bare):
-        return False
-    if not needs:
-        is_doer = clause.is_open and BODY.search(label.text) and not after.startswith("で")
-        return not (is_doer or PERSON.search(label.text))
-    is_anothers = after.startswith("の") and needs[0] not in after[: len(needs[0]) + _NEAR]
-    return not (is_anothers or (label.is_name and label.start > lead.find(needs[0]) >= 0))
+    after = "" if label.sentence else lead[label.end :]
+    if clause.needs:
+        is_later = label.start > lead.find(clause.needs[0]) >= 0 and not label.sentence
+        return not (is_later and BODY.search(label.text))
+    if not clause.is_open:
+        return True
+    is_doer = BODY.search(label.text) and not after.startswith("で")
+    is_subject = after.startswith("が") and not HAPPENS.match(after)
+    return not (is_doer or is_subject or PERSON.search(label.text))

@@ -21,7 +21,12 @@ _OWNS = ("の", "への", "との", "での", "からの")
 _IS_BARE = re.compile("P?[NVA]S?")
 _IS_OWNED = re.compile("[NV]+x[NV]S?")
 _IS_A_DEED = re.compile("P?V?V")  # and no adverb, as in 事実上解任
-_HAPPENS = re.compile("が(?:あり|起き|発生)")
+HAPPENS = re.compile("が(?:あり|起き|発生)")
+
+_IS_OUTDONE = re.compile(
+    "を(?:上回|下回|抜[いきく]|破[っりる]|下[しす]|[抑おさ]+えて|退け)|に(?:敗れ|次[いぐ]|代わ|比べ)|より"
+)
+_QUANTITY = re.compile("D[NS]{0,2}$")  # 生後4か月の and 2位の only describe another
 
 
 class Label(NamedTuple):
@@ -71,20 +76,25 @@ class _Finder:
         self._phrases = phrases_of(nouns.words)
         self._firsts = [0, *accumulate([len(each.words) for each in self._phrases])]
         self._heads = dict[int, Noun]()  # the last noun of each phrase so far
+        self._rivals = set[Phrase]()  # what is only compared with, which would get the credit
+        for at, phrase in reversed(list(enumerate(self._phrases))):
+            rest = nouns.after(self._firsts[at])[len(phrase.name) :]
+            if phrase in self._rivals or _IS_OUTDONE.match(rest):
+                self._rivals.update([phrase, *phrase.modifiers])
 
     def labels(self) -> Iterator[Label]:
         nouns, last = self._nouns, Noun(0, 0, [], [], [])
         for noun in nouns:
             phrase, is_deed = bisect_left(self._firsts, noun.end) - 1, self._ends(noun, "V")
-            text, rest = nouns.said(noun.first, noun.end), nouns.after(noun.end)
-            is_whole = not (self._ends(noun, "PDA") or text.endswith("的") or is_unfit(text))
-            is_whole &= nouns.letters[noun.end : noun.end + 1] != "T" or self._ends(noun, "OHS")
-            if is_whole and (mood := mood_of_noun(rest, is_deed)) is not None:
+            rest = nouns.after(noun.end)
+            mood = mood_of_noun(rest, is_deed) if self._is_whole(noun) else None
+            is_unproven = self._number and is_deed and not (mood or is_proven(rest))
+            if self._phrases[phrase] in self._rivals or is_unproven:
+                pass
+            elif mood is not None:
                 firsts = [at for at in noun.starts if self._stands_alone(at, noun.end, mood)]
                 joint = nouns.said(last.end, noun.first)
-                if (joint in _OWNS and rest[:1] != "の") or (
-                    joint == "で" and _HAPPENS.match(rest)
-                ):
+                if (joint in _OWNS and rest[:1] != "の") or (joint == "で" and HAPPENS.match(rest)):
                     firsts += last.owners
                 firsts += [] if mood else self._descriptions(phrase, noun.end)
                 yield from (self._label(at, noun.end, mood=mood) for at in firsts)
@@ -93,6 +103,17 @@ class _Finder:
                 yield from self._deeds(phrase, noun)
             self._heads[phrase] = last = noun
 
+    def _is_whole(self, noun: Noun) -> bool:
+        nouns = self._nouns
+        text, rest = nouns.said(noun.first, noun.end), nouns.after(noun.end)
+        if self._ends(noun, "PDA") or text.endswith("的") or is_unfit(text):
+            return False
+        if rest[:1] == "の" and _QUANTITY.search(nouns.letters, noun.first, noun.end):
+            return False
+        if len(text) <= BARE and nouns.said(0, noun.first).endswith("という"):
+            return False
+        return nouns.letters[noun.end : noun.end + 1] != "T" or self._ends(noun, "OHS")
+
     def _ends(self, noun: Noun, letters: str) -> bool:
         return self._nouns.letters[noun.end - 1] in letters
 
@@ -100,7 +121,7 @@ class _Finder:
         words, letters = self._nouns.words[first:end], self._nouns.letters[first:end]
         text = (text or self._nouns.said(first, end)) + mood
         person = next((word.spelling[:BARE] for word in words if word.use == "人名"), "")
-        is_event = _HAPPENS.match(self._nouns.after(end)) and not self._number
+        is_event = HAPPENS.match(self._nouns.after(end)) and not self._number
         is_plain = _IS_BARE.fullmatch(letters) or (self._number and _IS_OWNED.fullmatch(letters))
         return Label(
             *(-self._number, self._nouns.at[first], self._nouns.at[end], text),
@@ -116,7 +137,7 @@ class _Finder:
         text, letters = self._nouns.said(first, end), self._nouns.letters[first:end]
         if letters[0] == "D" or len(text) < BARE or text == "日本" or FORMAL.fullmatch(text):
             return False
-        recurs = self._nouns.whole.count(text) > BARE
+        recurs = self._nouns.whole.count(text) > 1
         return letters != "V" or mood == SUSPECTED or (recurs and is_proven(self._nouns.after(end)))
 
     def _descriptions(self, last: int, end: int) -> Iterator[int]:

@@ -6,17 +6,24 @@ from typing import NamedTuple
 
 from radioseg_stream.japanese.grammar import CONDITION, CONTRAST, FORMAL, PERSON
 from radioseg_stream.japanese.syntax import Link, Phrase
-from radioseg_stream.stories.cuts import BOUND, NARROWS, NEEDED, cost_of_cutting
+from radioseg_stream.stories.cuts import (
+    BOUND,
+    CONTRASTS_GROUPS,
+    FIRST_OF_TWO,
+    NARROWS,
+    NEEDED,
+    cost_of_cutting,
+)
 
 _LONGEST = 16  # characters, past which one takes in no more of what modifies it
-_QUOTED = re.compile("(?:[るたいうすだ」]|ない)(?:など)?と(?:して|いう|述べ)?、?$")
+_QUOTED = re.compile("(?:[るたいうすだか」]|ない)(?:など)?と(?:して|いう|述べ)?、?$")
 _REASON = re.compile("[るたいだ」](?:など)?として、?$")
 _ABOUT = re.compile("(?:については?|をめぐり|をめぐって)、?$")  # it stands for a missing object
 _MARKER = re.compile(f"{_ABOUT.pattern}|(?:では|は|が)、?$")
 _WISHED = re.compile("(?:たい|[こそろよお]う)と")  # by the speaker
-_FOR_NOW = re.compile("(?:当面|今後|現在|今回|きょう|あす|ことし|日中|\\d+日)は")
-_AND = re.compile("[^ぁ-ゖ」\\d円人%]と、$")  # the first of two
+_FOR_NOW = re.compile("(?:当面|ふだん|今後|現在|今回|きょう|あす|ことし|日中|\\d+日)は")
 _BUT = re.compile(f"{CONTRAST.pattern}|[すた]が、")
+_CAUSE = re.compile("(?:ことから|ため|影響で|受けて?|行われ|開かれ)、$")
 _PASSIVE = re.compile("され|られ")
 
 
@@ -43,9 +50,10 @@ def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     return doers._replace(phrases=matters[:1] + conditions[:1] + doers.phrases)
 
 
-def named(phrases: list[Phrase]) -> tuple[str, float]:
-    """The last, with what it cannot do without (外務省の報道官), and the cost of what it lacks."""
-    last, choices = phrases[-1], list[tuple[float, str]]()
+def named(last: Phrase, lead: list[Phrase]) -> tuple[str, float]:
+    """With what it cannot do without (外務省の報道官), and the cost of what it lacks."""
+    phrases = lead[: lead.index(last) + 1]
+    choices = list[tuple[float, str]]()
     text = last.text.rstrip("、") if _is_a_condition(last) else _MARKER.sub("", last.text)
     for at in reversed(range(len(phrases))):
         loss = cost_of_cutting(phrases[:at], phrases[at:], [])
@@ -55,7 +63,9 @@ def named(phrases: list[Phrase]) -> tuple[str, float]:
             break
     loss, text = min(choices, key=lambda each: each[0])
     loss += NEEDED * (_is_subject(last) and last.is_predicate)  # 見つかったのが
-    is_one_of_two = any(_AND.search(each.text) for each in phrases[:-1])
+    if any(CONTRASTS_GROUPS.search(each.text) for each in lead[len(phrases) :]):  # よく眠る人は
+        loss += NEEDED * any(each.has_verb and each.text not in text for each in last.modifiers)
+    is_one_of_two = any(FIRST_OF_TWO.search(each.text) for each in phrases[:-1])
     loss += BOUND * (len(text) == 1) + NEEDED / 2 * is_one_of_two
     return "" if FORMAL.fullmatch(text) else text, loss
 
@@ -71,7 +81,9 @@ def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     if any(each.is_somebody for each in local if each in dropped):
         return _UNSURE
     topics = _topics([each for each in dropped if each not in local])
-    is_other_case = dropped and _BUT.search(dropped[-1].text)
+    is_other_case = any(_BUT.search(each.text) for each in dropped[-1:]) or (
+        kept[0].text.endswith("では") and any(CONTRAST.search(each.text) for each in dropped)
+    )
     if is_other_case and (has_own or any(each.particle == "は" for each in opening)):
         return Needs([], False, 0.0)
     if has_own:  # a topic still tells whose matter it is
@@ -104,13 +116,21 @@ def _under_topics(
     is_held = any(each.text.endswith(("行われ、", "開かれ、")) for each in since)
     if is_held or not (any(each.is_somebody for each in topics) or _PASSIVE.search(kept[-1].text)):
         is_clear = not (later and later[-1] in closed and later[-1].is_somebody)
-        return Needs(topics + free[-1:], True, 0.0) if is_clear else _UNSURE
+        doer = [p for p in free[-1:] if p.is_somebody or not _is_done_with(p, since, kept)]
+        return Needs(topics + doer, True, 0.0) if is_clear else _UNSURE
     return Needs(topics, True, NARROWS * len(free))
+
+
+def _is_done_with(subject: Phrase, dropped: list[Phrase], kept: list[Phrase]) -> bool:
+    """It was only that of a cause or an occasion: 株価は、伸びが鈍ったことから、上がった."""
+    later = [*dropped[dropped.index(subject) :], *kept]
+    return any(_CAUSE.search(each.text) for each in later)
 
 
 def _under(head: Phrase) -> list[Phrase]:
     """What modifies it, or a verb that is joined to it: the 少年が of 少年が転落して死亡した."""
-    joined = (each for each in head.modifiers if each.link is Link.CLAUSE and not each.has_comma)
+    verbs = (each for each in head.modifiers if each.is_predicate and not each.has_comma)
+    joined = (each for each in verbs if each.link is Link.CLAUSE or each.particle == "と")
     return head.modifiers + [phrase for each in joined for phrase in _under(each)]
 
 
@@ -125,7 +145,13 @@ def _local_topics(phrases: list[Phrase], closed: set[Phrase]) -> list[Phrase]:
             )
             found += [phrase] * bool(has_doer and is_aside)
         has_doer |= _is_subject(phrase) and phrase not in closed and phrase.is_somebody
+        has_doer |= phrase.link is Link.TOPIC and phrase.has_comma and _has_reason(phrases[at:])
     return found
+
+
+def _has_reason(phrases: list[Phrase]) -> bool:
+    """Then the topic is somebody, who gives it."""
+    return any(_REASON.search(each.text) for each in phrases)
 
 
 def _topics(phrases: list[Phrase]) -> list[Phrase]:

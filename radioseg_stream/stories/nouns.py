@@ -94,6 +94,8 @@ def is_unfit(noun: str) -> bool:
 
 
 def _letter(word: Morpheme) -> str:
+    if word.spelling == "ノ":
+        return "S"
     if word.part != "名詞":
         letter = _PARTS.get(word.part) or _MARKS.get(word.spelling, "x")
         return "x" if letter != "x" and _GRAMMAR.fullmatch(word.spelling) else letter

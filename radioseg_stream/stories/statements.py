@@ -10,6 +10,7 @@ from radioseg_stream.stories.endings import shortened
 
 # What is taken for granted, and so is beyond the reach of a later doubt.
 _GRANTED = re.compile("(?<=[たるだ])こと(?:を受けて?|から|などから|について)、$")
+_HEARSAY = re.compile("報じ|報道|伝えられ|とされ")  # the rest may deny it
 _IS_FOUND = ("がわかり、", "が分かり、")
 _JOINS = re.compile("(?<=た)(?:ほか|うえで|上で|あと)、$|(?<=[たる])とともに、$")
 _GOES_ON = re.compile("(?:(?<=[てで]い)て|(?<=見込み|見通し)で|(?<=予定|方針)で)、$")
@@ -30,7 +31,7 @@ def statements_of(lead: str) -> Iterator[tuple[list[Phrase], float]]:
     done = ""
     for at, phrase in enumerate(phrases[:-1], 1):
         done += phrase.text
-        if granted := _GRANTED.search(done):
+        if (granted := _GRANTED.search(done)) and not _HEARSAY.search(done):
             stated = parse(shortened(done[: granted.start()]))
             if sum(each.particle == "が" for each in stated[-1].modifiers) < 2:
                 yield stated, BOUND  # or one is the subject of what follows

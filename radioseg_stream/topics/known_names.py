@@ -1,43 +1,39 @@
 """Spells well-known people, places and terms by their sound.
 
-The table is model-written. Each name has its subjects: words of the stories that name it. A person
-needs one of them to have been said, since others have the same name in other characters.
+A person needs one of the name's subjects to have been said, since others have the same name in
+other characters. One who is spoken of as private people are needs more.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from radioseg_stream.japanese.dictionary import morphemes, readings_of
-from radioseg_stream.japanese.morae import fold, from_kana, to_phonemes
+from radioseg_stream.japanese.morae import fold, to_phonemes
+from radioseg_stream.japanese.names import Name, known_names, names_in
 from radioseg_stream.japanese.reading import Kind, Word
 from radioseg_stream.topics.vocabulary import Vocabulary
 
 _LETTERS = re.compile("[一-鿿々ァ-ヶー]+|[ぁ-ゖ]")
 _KATAKANA = re.compile("[ァ-ヶー]+")
-_WORDS, _LETTERS_MOST = 6, 12  # of a name, at most
+_WORDS = 6  # of a name, at most
 _LEAST, _UNMISTAKABLE = 4, 7  # morae of a name; and of one that needs no subject
 _PER_SLIP = 4  # morae, past the first two, for each that may be heard wrongly
 _BLURRED = str.maketrans("gzdbj", "kstpS", " ")
 _SLIGHT = re.compile(r"(?<=([aiueo]) )\1|cl|N")
-
-
-class Name(NamedTuple):
-    spelling: str
-    sound: str  # folded morae
-    subjects: tuple[str, ...]
+_ANYBODY = re.compile(
+    r"(?:さん)?、?\(?\d+[歳)]|さん|くん|君|ちゃん|容疑者|被告|受刑者|[県市町村区]議"
+)
 
 
 class _Table(NamedTuple):
     by_sound: dict[str, list[Name]]  # blurred
     starts: set[str]  # of those
-    by_spelling: dict[str, Name]
 
 
 def with_names(text: str, words: Sequence[Word], vocabulary: Vocabulary, said: str) -> str:
@@ -48,29 +44,20 @@ def with_names(text: str, words: Sequence[Word], vocabulary: Vocabulary, said: s
             continue
         for stop, sounds in reversed(list(_stretches(words, places, first))):
             end = places[stop - 1] + len(words[stop - 1].spelling)
-            around = " ".join([said, *pieces, text[done:start], text[end:]])
-            if meant := _meant(words[first:stop], sounds, around, vocabulary):
+            left = "".join([said, " ", *pieces, text[done:start]])
+            if meant := _meant(words[first:stop], sounds, left, text[end:], vocabulary):
                 pieces, done = [*pieces, text[done:start], meant], end
                 break
     return "".join(pieces) + text[done:]
-
-
-def names_in(text: str) -> list[tuple[int, int]]:
-    """Where each starts and ends."""
-    known = _table().by_spelling
-    return [
-        (start, end)
-        for start in range(len(text))
-        for end in range(start + 3, min(start + _LETTERS_MOST, len(text)) + 1)
-        if text[start:end] in known
-    ]
 
 
 def _places(text: str, words: Sequence[Word]) -> list[int]:
     """Where each word starts, or -1 if it cannot be part of a name."""
     places, done = list[int](), 0
     for word in words:
-        at = -1 if word.kind == Kind.NUMBER else text.find(word.spelling, done)
+        at = text.find(word.spelling, done)
+        if word.kind == Kind.NUMBER and at != done:
+            at = -1  # it is read out in other characters, which a later word may have
         done = done if at < 0 else at + len(word.spelling)
         places.append(at if _LETTERS.fullmatch(word.spelling) else -1)
     return places
@@ -98,35 +85,42 @@ def _continued(sounds: set[str], readings: Sequence[str]) -> set[str]:
     return {each for each in longer if _blurred(each) in _table().starts}
 
 
-def _meant(words: Sequence[Word], sounds: set[str], around: str, vocabulary: Vocabulary) -> str:
+def _meant(
+    words: Sequence[Word], sounds: set[str], left: str, right: str, vocabulary: Vocabulary
+) -> str:
     """Nothing, unless just one name will do."""
     spellings, table = [word.spelling for word in words], _table()
-    if (heard := "".join(spellings)) in table.by_spelling:
+    if (heard := "".join(spellings)) in known_names():
         return heard
     names = {
         name.spelling
         for sound in sounds
         for name in table.by_sound.get(_blurred(sound), ())
         if Levenshtein.distance(name.sound, sound) <= (len(name.sound) - 2) // _PER_SLIP
-        if _may_be(name, heard, name.sound == sound, around)
+        if _may_be(name, heard, name.sound == sound, left, right)
     }
     is_usual = words[1:] and all(vocabulary.usage.has_pair(*pair) for pair in pairwise(spellings))
     is_listed = any(each in vocabulary.listed for each in (heard, *spellings))
     return names.pop() if len(names) == 1 and not (is_usual or is_listed) else ""
 
 
-def _may_be(name: Name, heard: str, is_exact: bool, around: str) -> bool:
+def _may_be(name: Name, heard: str, is_exact: bool, left: str, right: str) -> bool:
     if readings_of(heard) and not _KATAKANA.fullmatch(heard + name.spelling):
         return False  # it is a word, and not just another way to write this one
     if (parts := morphemes(heard))[-1].use == "副詞可能":
         return False  # 震災以降, which can follow any noun
+    if name.spelling in (around := f"{left} {right}"):
+        return True
     is_person = any(word.use == "人名" for word in (*parts, *morphemes(name.spelling)))
-    if is_exact and len(name.sound) >= _UNMISTAKABLE and not is_person:
+    if is_person and (title := _ANYBODY.match(right)) and title[0] not in name.subjects:
+        return title[0] == "さん" and left.rstrip("の、・").endswith(name.subjects)  # 俳優の
+    is_anothers = is_person or (len(parts[0].spelling) > 1 and parts[0].group == "固有名詞")
+    if is_exact and len(name.sound) >= _UNMISTAKABLE and not is_anothers:
         return True
     # Those who are named together are of one field.
-    others = (_table().by_spelling[around[start:end]] for start, end in names_in(around))
+    others = (known_names()[around[start:end]] for start, end in names_in(around))
     around += " ".join([each.subjects[0] for each in others])
-    return any(each in around for each in (name.spelling, *name.subjects))
+    return any(each in around for each in name.subjects)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -139,11 +133,8 @@ def _blurred(morae: str) -> str:
 
 @cache
 def _table() -> _Table:
-    table = _Table(defaultdict(list), set(), {})
-    for line in files("radioseg_stream").joinpath("data/names.tsv").read_text("utf-8").splitlines():
-        kana, spelling, subjects = line.split("\t")
-        name = Name(spelling, fold(from_kana(kana)), tuple(subjects.split()))
-        table.by_spelling[spelling] = name
+    table = _Table(defaultdict(list), set())
+    for name in known_names().values():
         if len(name.sound) >= _LEAST:
             table.by_sound[key := _blurred(name.sound)].append(name)
             table.starts.update(key[:end] for end in range(1, len(key) + 1))

@@ -20,9 +20,10 @@ from rapidfuzz.distance import Levenshtein
 from radioseg_stream.japanese.dictionary import is_familiar, morphemes, nouns_read, readings_of
 from radioseg_stream.japanese.doubts import Doubts
 from radioseg_stream.japanese.morae import fold
+from radioseg_stream.japanese.names import names_in
 from radioseg_stream.japanese.reading import Kind, Word, reading_of
 from radioseg_stream.japanese.usual import homophones, usual
-from radioseg_stream.topics.known_names import names_in, with_names
+from radioseg_stream.topics.known_names import with_names
 from radioseg_stream.topics.place_names import with_places
 from radioseg_stream.topics.vocabulary import Vocabulary
 from radioseg_stream.units import FAINTEST_DOUBT, Doubt, Proofreader
@@ -96,19 +97,21 @@ def proofread(
     """The likelier ones, with new facts."""
     for choice in nlargest(_MOST_READ, choices, key=lambda each: each.odds(weights)):
         start, end, other, known, is_in_question = choice
-        # The proofreader would give every name its commonest spelling.
-        if (odds := choice.odds(weights)) > _WORTH_READING and (
-            is_in_question or not known["name"]
-        ):
+        # It would give every name its commonest spelling, and copy any homophone that is near.
+        may_judge = is_in_question or not (known["name"] or known["said"] or other in text)
+        if may_judge and (odds := choice.odds(weights)) > _WORTH_READING:
             left = lately.replace(" ", "") + text[:start]
             ours, theirs = proofreader(left, text[start:end], other, text[end:])
-            gain = (theirs - ours) / 4
+            bare_ours, bare_theirs = proofreader("", text[start:end], other, "")
+            gain, anyway = (theirs - ours) / 4, (bare_theirs - bare_ours) / 4
             facts = {name: known.get(name, 0) for name in _STILL_TELLING}
             facts |= {f"gain: {name}": gain * value for name, value in facts.items()}
             facts |= {
                 "odds": odds,
                 "in question": is_in_question,
                 "more used": known["uses"] - known["heard: uses"],
+                "anyway": anyway,  # what it gains merely by being the commoner word
+                "anyway: heard: word": anyway * known["heard: word"],
                 "some gain": math.tanh(gain),
                 "great gain": max(0, gain - 0.75),
                 "heard fits": math.exp(ours / 5),

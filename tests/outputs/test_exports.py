@@ -118,6 +118,9 @@ def test_the_live_view_aligns_japanese(engine):
             [
                 "Open Source ",
                 "Ver.2.5の",
+                "ＮＶＩＤＩＡと",
+                "Nestléは",
+                "ｺﾝﾋﾟｭｰﾀｰ",
                 "やっぱりねー",
                 "チョコレート",
                 "、",
@@ -133,5 +136,5 @@ def test_a_subtitle_breaks_in_no_latin_word_and_before_no_small_kana(parts):
     text = re.sub("、+", "、", "今" + "".join(parts)).strip()
     rows = list(_rows(text))
     assert "".join(rows).replace(" ", "") == text.replace(" ", "") and max(map(len, rows)) <= 20
-    assert not any(row[0] in "ーっょョ、」" or row[-1] == "「" for row in rows)
-    assert re.findall("[!-~]+", "\n".join(rows)) == re.findall("[!-~]+", text)
+    assert not any(row[0] in "ーっょョ、」ｰｭﾟ" or row[-1] == "「" for row in rows)
+    assert re.findall("[!-~éＡ-Ｚ]+", "\n".join(rows)) == re.findall("[!-~éＡ-Ｚ]+", text)

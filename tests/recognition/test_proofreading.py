@@ -124,3 +124,15 @@ def test_a_folder_is_found_beside_the_configuration(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "a.toml").write_text('proofreader = "mine"\n')
     assert read_config(tmp_path / "a.toml")["proofreader"] == str(tmp_path / "mine")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "大雨で川の水位が上がり、市は今後の推移を見守っています。",
+        "劇団の公演が中止になりました。会場は駅前の公園でした。",
+        "市立の小学校は休校となりました。私立の小学校は授業を行います。",
+    ],
+)
+def test_a_homophone_nearby_is_not_copied_over_a_sure_word(careful, said):
+    assert written(careful, said) == said

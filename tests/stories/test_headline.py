@@ -17,11 +17,16 @@ from tests.support import BANK, FIRE, STORIES, only, segment, units_of
 SENTENCES = [line for story in STORIES for line in story]
 
 
+def plainly(*story):
+    """With a colon wherever a label ends."""
+    return headline_of(story[:1], story[1:]).replace("｜", "：")
+
+
 @given(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=9))
 def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
     sentence = "、".join(each.rstrip("。") for each in sentences)
     made = headline_of([sentence], SENTENCES[:3])
-    label, _, clause = made.rpartition("：")
+    label, _, clause = made.replace("｜", " " if "：" in made else "：").rpartition("：")
     assert 4 <= len(made) <= LENGTH
     pause = re.compile("(?<=[はがでにを])、")
     assert pause.sub("", clause[:-2].removeprefix("…")) in pause.sub("", trimmed(sentence))
@@ -206,7 +211,7 @@ def test_a_headline_is_short_and_its_clause_was_said_unbroken(sentences):
     ],
 )
 def test_a_long_lead_keeps_its_point_and_its_doubts(said, kept, mangled):
-    made = headline_of([said])
+    made = plainly(said)
     assert kept in made and mangled not in made
 
 
@@ -353,10 +358,50 @@ def test_a_place_that_only_a_later_sentence_names_is_no_label():
             "見つかった",
             "描いた",
         ),
+        (
+            "山川市できょう午後、39度8分を観測し、先週、港南市で観測された39度2分を上回って、県内の最高気温の記録を更新しました。",
+            "記録を更新",
+            "港南市：",
+        ),
+        (
+            "相撲の世界を描いた映画「土俵」の興行収入が、公開から半年で100億円を超え、10年間トップだった探偵ドラマの劇場版を抜いて、国内の映画の歴代1位になりました。",
+            "1位",
+            "劇場版：",
+        ),
+        (
+            "新しい薬を心臓病の患者に投与する治験で、山川大学のグループは、8人のうち5人で症状の改善がみられ、深刻な副作用は確認されなかったと発表しました。",
+            "深刻な副作用",
+            "：副作用",
+        ),
+        (
+            "山川ホエールズの森田投手は、開幕戦に先発して8回を無失点に抑えましたが、救援陣が最終回に逆転を許し、今シーズン初勝利はなりませんでした。",
+            "なりませんでした",
+            "救援陣：",
+        ),
+        (
+            "先月県内を訪れた観光客は推計で50万人と、この月としては過去最多になった一方で、1人あたりの宿泊の日数は去年を下回りました。",
+            "下回った",
+            "：過去最多",
+        ),
+        (
+            "大手スーパーの北斗ストアが食品事業を海外の企業に売却すると一部で報じられたことについて、会社はきょう、「決まった事実はない」とするコメントを発表しました。",
+            "事実はない",
+            "報じられた ",
+        ),
+        (
+            "週明けの株式市場は、先週末に発表された海外の経済指標が市場の予想を下回り、景気への不安が広がったことから、平均株価は一時、900円以上値下がりしました。",
+            "一時",
+            "：900円",
+        ),
+        (
+            "コーヒー豆の国際価格は、主な産地の南米で天候が回復し、収穫量が増える見通しになったことから、最も高かった時期の半分程度まで下がりました。",
+            "下がった",
+            "天候：",
+        ),
     ],
 )
 def test_a_headline_says_no_more_than_its_lead(said, kept, mangled):
-    made = f"{headline_of([said])} "
+    made = f"{plainly(said)} "
     assert kept in made and mangled not in made
 
 
@@ -387,3 +432,10 @@ def test_a_deed_is_a_label_with_its_object_and_keeps_its_doubt():
 def test_a_person_is_named_once():
     lead = "山川ホエールズの北川翔太選手が、海外への移籍を断念し、チームに残ると明らかにしました。"
     assert headline_of([lead], ["北川選手は会見を開きました。"] * 4).count("北川") == 1
+
+
+def test_only_what_the_clause_needs_stands_next_to_it():
+    lead = "去年1年間に県内で生まれた子どもの数は5000人余りと、県の予測より10年早く6000人を下回り、"
+    lead += "統計を取り始めて以来、最も少なくなりました。"
+    made = headline_of([lead], ["結婚の件数は増えました。", "結婚の件数が増えるのは3年ぶりです。"])
+    assert "結婚" not in made.rpartition("｜")[2] and "子どもの数" in made

@@ -145,6 +145,11 @@ def test_a_listed_word_leaves_alone_a_homophone_that_is_in_its_place(tmp_path):
         ("九州で戦場降水帯が発生しました。", "九州で線状降水帯が発生しました。"),
         ("高知県の四万等川が増水しています。", "高知県の四万十川が増水しています。"),
         ("近所に住む藤井壮太さんが通報しました。", None),  # a namesake
+        ("警察は、野球部のコーチ、大谷昌平容疑者を暴行の疑いで逮捕しました。", None),
+        ("テニスの練習中に倒れた大阪直美さん82歳が死亡しました。", None),
+        ("将棋の大会で、小学生の藤井颯太くんが優勝しました。", None),
+        ("金利の上昇について、町工場を営む上田和夫さんが話しました。", None),
+        ("俳優の小栗俊さんが会見しました。", "俳優の小栗旬さんが会見しました。"),
         ("ロシアの火山が噴火しました。", None),
         ("東日本大震災の被災地では、震災以降、人口が減っています。", None),
         ("銀行の口座をめぐり、戸山容疑者が逮捕されました。", None),
@@ -167,3 +172,21 @@ def test_no_well_known_name_is_taken_for_another_or_cut_up(engine):
         _, name, subjects = row.split("\t")
         said = f"{subjects.split()[0]}の話題で、{name}についてお伝えします。"
         assert name in written(engine, said)
+
+
+@pytest.mark.parametrize(
+    ("heard", "meant"),
+    [
+        ("捜査市で火事がありました。", "匝瑳市で火事がありました。"),
+        ("いじみの地区で火事がありました。", "五十公野地区で火事がありました。"),
+        ("イジミ野地区で火事がありました。", "五十公野地区で火事がありました。"),
+        ("見たらいさんが話しました。", "御手洗さんが話しました。"),
+        ("高梨さんが話しました。", "小鳥遊さんが話しました。"),
+        ("警察が捜査しています。", None),
+        ("高梨沙羅選手が優勝しました。", None),
+    ],
+)
+def test_a_listed_name_replaces_other_words_only_where_a_name_stands(tmp_path, heard, meant):
+    words = "word,reading\n匝瑳,そうさ\n五十公野,いじみの\n御手洗,みたらい\n小鳥遊,たかなし\n"
+    (tmp_path / "w.csv").write_text(words, encoding="utf-8")
+    assert written(Engine(Settings(words=tmp_path / "w.csv")), heard) == (meant or heard)
