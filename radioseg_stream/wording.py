@@ -39,7 +39,8 @@ _JAPANESE = {
     "{} at {}": "{} {}",
     "First on {}; airings: {}, {}": "初報: {}、放送{}回、{}",
     "New on {}: {}": "続報（{}）: {}",
-    "(and {} more new sentences)": "（新しい文がほかに{}件）",
+    "This is all the airtime, whatever the query.": "検索語によらない全体の放送時間です。",
+    "(more new sentences: {})": "（新しい文がほかに{}件）",
     "{} earlier updates are left out.": "これより前の続報{}件は省略しました。",
     "And {} more threads.": "ほかに{}件の話題があります。",
     "Update: this is what changed": "続報: 変わった部分です",
@@ -56,6 +57,12 @@ def own_language() -> Language:
     """That of this process's locale."""
     chosen = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     return "ja" if chosen.startswith("ja") else "en"
+
+
+def code_of(name: str) -> str:
+    """Of a topic, by its name in either language. Any other name stays as it is."""
+    codes = {each.casefold(): code for code, own in NAMES.items() for each in (own, _JAPANESE[own])}
+    return codes.get(name.casefold(), name)
 
 
 class Wording:

@@ -27,6 +27,7 @@ from radioseg_stream.airtime.features import WINDOW, Features
 from radioseg_stream.airtime.subjects import Subject
 from radioseg_stream.events import BoundaryEvent, Event, StoryEvent, UnitEvent
 from radioseg_stream.japanese.morae import to_phonemes
+from radioseg_stream.japanese.reading import clean
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.sense import Role
@@ -251,7 +252,7 @@ class StoryTracker:
             return {}
         vocabulary = self._vocabulary
         if scored.written:
-            weights = vocabulary.telling(scored.written, topic)
+            weights = vocabulary.telling(clean(scored.unit.text or ""), scored.written, topic)
         else:
             column = vocabulary.weights[:, vocabulary.topics.index(topic)]
             weights = {vocabulary.spellings[word]: column.item(word) for word in scored.content}

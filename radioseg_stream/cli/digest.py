@@ -42,7 +42,10 @@ def digest(
     settings: Annotated[Settings, Only("model", "words")],
 ) -> None:
     """Without a period or --by, it covers only the last 24 hours of a journal."""
-    for path in filter(None, (markdown, html, csv)):
+    paths = [path for path in (markdown, html, csv) if path]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise RadiosegError("--markdown, --html and --csv each need a file of their own")
+    for path in paths:
         refuse_input(path, sources or ())
         refuse_existing(path, overwrite)
     if by and not queries:

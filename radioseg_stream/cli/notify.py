@@ -32,7 +32,7 @@ def notify(
             station="radioseg",
             start=0,
             end=0,
-            word=next(iter(getattr(addressed[name], "watch", ())), "fault"),
+            word=next(iter(getattr(addressed[name], "watch", ())), "test"),
             text="これはテストです。 This is a test.",
             rule=name,
             aired=datetime.now().astimezone().isoformat(timespec="seconds"),

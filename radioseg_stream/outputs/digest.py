@@ -1,9 +1,11 @@
 """What was in the news over a period, and how often some words were said."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, tzinfo
+from functools import cached_property, partial
 from typing import Literal
 
 from radioseg_stream.events import Kind, StoryEvent
@@ -12,19 +14,21 @@ from radioseg_stream.plumbing.times import moment_of
 from radioseg_stream.store.archive import Archive, Filters
 from radioseg_stream.store.catalogue import Catalogue
 from radioseg_stream.store.index import Scope
-from radioseg_stream.store.pieces import air_time
+from radioseg_stream.store.pieces import Piece, air_time
 
 By = Literal["day", "week"]
 
 _NONE = "none"
 _DAY = 86400
 _MOST_CHANGES = 5  # updates of each thread: its latest
+_MOST_ADDED = 4  # sentences of an update that keeps an old lead
+_TEASER = 20  # characters that may come before a lead
 _MOST_PERIODS = 1000  # that are listed though nothing was said in them
 
 
 @dataclass(frozen=True)
 class Change:
-    """An update: its first new sentence, and how many more it had."""
+    """An update: its lead, or what it added to an old one, and how many more sentences are new."""
 
     station: str
     aired: str | None
@@ -182,16 +186,49 @@ def _totals(
 
 
 def _summary(catalogue: Catalogue, scope: Scope, total: Airtime) -> ThreadSummary:
-    def stories(within: Scope) -> Iterator[StoryEvent]:
-        found = catalogue.entries(replace(within, thread=total.name))
-        return (event for held in found if isinstance(event := catalogue.event(held), StoryEvent))
+    def stories(within: Scope) -> Iterator[_Story]:
+        for held in catalogue.entries(replace(within, thread=total.name)):
+            if isinstance(event := catalogue.event(held), StoryEvent):
+                yield _Story(event, partial(catalogue.piece, held))
 
-    first = min(stories(Scope()), key=lambda e: (air_time(e) or 0, e.relation != "first"))
+    whole = list(stories(Scope()))
+    first = min(whole, key=lambda each: (each.time, each.event.relation != "first"))
     inside = list(stories(scope)) or [first]
-    latest = next((story for story in inside if story.relation != "repeat"), inside[0])
-    changes = [Change(s.station, s.aired, s.new[0], len(s.new) - 1, s.id) for s in inside if s.new]
+    news = [each for each in inside if each.event.relation != "repeat"] or inside
+    leading = (each for each in news if each.has_new_lead() and not each.is_stale(whole))
+    latest, updates = next(leading, news[0]).event, [each for each in inside if each.event.new]
     return ThreadSummary(
         *(total.name, latest.headline, latest.id, latest.topic, total.seconds, total.stories),
-        *(first.station, first.aired, changes[:_MOST_CHANGES][::-1]),
-        max(0, len(changes) - _MOST_CHANGES),
+        *(first.event.station, first.event.aired),
+        [each.change() for each in reversed(updates[:_MOST_CHANGES])],
+        max(0, len(updates) - _MOST_CHANGES),
     )
+
+
+class _Story:
+    """Its text is read only if it must be."""
+
+    def __init__(self, event: StoryEvent, piece: Callable[[], Piece]) -> None:
+        self.event, self._piece, self._new = event, piece, event.new or []
+        self.time = air_time(event) or math.inf
+
+    @cached_property
+    def _text(self) -> str:
+        return self._piece().whole.text or ""
+
+    def has_new_lead(self) -> bool:
+        return not (self._new and self._text) or 0 <= self._text.find(self._new[0]) <= _TEASER
+
+    def is_stale(self, thread: Sequence["_Story"]) -> bool:
+        """Its lead is news only because another station has said it, and has since revised it."""
+        return any(
+            self._new[0] in (each._text if each.event.relation == "first" else each._new)
+            for each in (thread if self._new else ())
+            if each.time < self.time and each.event.station != self.event.station
+        )
+
+    def change(self) -> Change:
+        """A lead sums up what follows it. Behind an old lead, any sentence may be the main one."""
+        count, event = 1 if self.has_new_lead() else _MOST_ADDED, self.event
+        shown, rest = self._new[:count], self._new[count:]
+        return Change(event.station, event.aired, "".join(shown), len(rest), event.id)

@@ -68,7 +68,8 @@ def sections(digest: Digest, say: Wording) -> Iterator[Section]:
             ]
             for r in rows
         ]
-        yield Section(say(f"Airtime by {by}"), table=table)
+        whole = [say("This is all the airtime, whatever the query.")] * (by == "station")
+        yield Section(say(f"Airtime by {by}"), table=table, notes=whole if queries else ())
 
 
 def _counts(digest: Digest, queries: list[str], say: Wording) -> list[list[str]]:
@@ -93,7 +94,7 @@ def _item(thread: ThreadSummary, say: Wording) -> Item:
     if thread.earlier_changes:
         details.append(say("{} earlier updates are left out.", thread.earlier_changes))
     for change in thread.changes:
-        more = f" {say('(and {} more new sentences)', change.more)}" * bool(change.more)
+        more = f" {say('(more new sentences: {})', change.more)}" * bool(change.more)
         details.append(
             say("New on {}: {}", where(change.station, change.aired), change.text) + more
         )

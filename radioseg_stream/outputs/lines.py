@@ -28,7 +28,7 @@ def reasons_for(piece: Piece, vocabulary: Vocabulary) -> list[str]:
     for unit in piece.units[:_READ] if topic else ():
         text = words_of(unit, vocabulary)
         if topic in vocabulary.topics and set(unit.scores) <= set(vocabulary.topics):
-            reasons.update(vocabulary.telling(vocabulary.reader.read(text), topic))
+            reasons.update(vocabulary.telling(text, vocabulary.reader.read(text), topic))
         elif unit.topic == topic:  # by another model
             reasons.update({word: weight for word, weight in unit.words.items() if word in text})
     return [word for word, _ in reasons.most_common(_REASONS)]

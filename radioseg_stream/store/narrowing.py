@@ -12,6 +12,7 @@ from radioseg_stream.plumbing.times import EXAMPLE, parse_time
 from radioseg_stream.settings import Flag, Validated
 from radioseg_stream.store.index import Facet, Scope
 from radioseg_stream.topic_names import is_among, refuse_unknown
+from radioseg_stream.wording import code_of
 
 Kinds = Annotated[
     tuple[Kind, ...], Flag("--kind"), Field(description=f"Only this kind: {', '.join(KINDS)}.")
@@ -56,7 +57,8 @@ class Narrowing(Validated):
     def scope(self, names: Callable[[Facet], list[str]], topics: Collection[str]) -> Scope:
         """`names` gives those that are stored. A choice that can match nothing is refused."""
         known = {*names("topic"), *topics} if self.topics else set()
-        refuse_unknown(self.topics, known)
+        asked = [each if is_among(each, known) else code_of(each) for each in self.topics]
+        refuse_unknown(asked, known)
         if self.stations:
             _refuse("station", {*self.stations} - {*names("input")}, names("station"))
         if self.programmes:
@@ -66,7 +68,7 @@ class Narrowing(Validated):
         )
         if since is not None and until is not None and until <= since:
             raise RadiosegError("a period must end after it begins")
-        chosen = [topic for topic in known if is_among(topic, self.topics)]
+        chosen = [topic for topic in known if is_among(topic, asked)]
         kinds = self.kinds or KINDS
         return Scope(kinds, self.stations, chosen, self.programmes, self.thread, since, until)
 

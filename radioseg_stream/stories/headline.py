@@ -19,7 +19,7 @@ from radioseg_stream.stories.trimming import trimmed
 
 _LEAST = 12  # characters of a lead
 _LABELS = 6  # at most
-_PRICE, _EASY = 0.0067, 36  # of a character, which is half as much again past this many
+_PRICE, _EASY = 0.0066, 36  # of a character, which is half as much again past this many
 _USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
 _BURDEN = 1  # characters that a bare label costs the reader besides its own, as does a vague one
 _QUOTED = 0.12  # the least worth of a name that the lead puts in brackets

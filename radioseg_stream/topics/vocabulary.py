@@ -139,12 +139,12 @@ class Vocabulary:
         nouns = np.flatnonzero(self.chi_square.any(axis=1))
         return Lexicon([self.model.language.readings[noun] for noun in nouns]), nouns
 
-    def telling(self, words: Sequence[Word], topic: str) -> dict[str, float]:
-        """Those that speak for a topic, with their weights. A weight belongs to a sound, and so
+    def telling(self, text: str, words: Sequence[Word], topic: str) -> dict[str, float]:
+        """Its words that speak for a topic, with their weights. A weight belongs to a sound, and so
         is not given to a spelling that the corpus never had for it.
         """
         column, found = self.weights[:, self.topics.index(topic)], {}
-        for word in (each for each in words if each.kind >= Kind.VERB):
+        for word in (each for each in words if each.kind >= Kind.VERB and each.spelling in text):
             number = self.lexicon.number(word.reading)
             if number != UNKNOWN and self.meanings[number] >= 0 and word.spelling in self._known:
                 found[word.spelling] = column.item(self.meanings[number])

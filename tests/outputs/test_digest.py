@@ -100,3 +100,50 @@ def test_the_story_on_air_is_in_the_digest(engine, tmp_path):
     with closing(Journal(tmp_path / "j")) as journal:
         journal.append(engine.segmenter().feed_all(units_of(QUAKE)))
     assert f"1. {headline_of(QUAKE[:1], QUAKE[1:])}" in digest(tmp_path / "j", "--query", "津波")
+
+
+def test_a_count_in_digits_is_not_cited_in_kanji(engine):
+    text, vocabulary = "火事の焼け跡から2人の遺体が見つかりました。", engine.vocabulary
+    cited = vocabulary.telling(text, vocabulary.reader.read(text), "ACC")
+    assert "遺体" in cited and all(word in text for word in cited)
+
+
+def threads_of(folder, shows):
+    (folder / "in").mkdir()
+    for name, story in shows.items():
+        write_units(folder / "in" / f"{name}.jsonl", units_of(story))
+    radioseg("replay", folder / "in", "--out", folder / "out")
+    return json.loads(digest(folder / "out", "--json"))["threads"]
+
+
+def blast(dead):
+    return [
+        f"けさ、港南市の化学工場で爆発があり、これまでに{dead}人の死亡が確認されました。",
+        "消防によりますと、工場では当時、タンクの点検作業が行われていたということです。",
+    ]
+
+
+def test_an_old_figure_on_another_station_does_not_head_the_thread(tmp_path):
+    shows = {"TBS_20260404_0700": 3, "TBS_20260404_0800": 9, "QRR_20260404_0900": 3, "tape": 3}
+    (thread,) = threads_of(tmp_path, {name: blast(dead) for name, dead in shows.items()})
+    assert "9人" in thread["headline"] and thread["first_station"] == "TBS"
+
+
+def test_all_that_was_added_to_an_old_lead_is_shown(tmp_path):
+    added = [
+        "警察は、周辺の道路を通行止めにしました。",
+        "さらに、工場の敷地で2度目の爆発がありました。",
+    ]
+    shows = {"TBS_20260404_0700": blast(3), "TBS_20260404_0800": blast(3) + added}
+    (thread,) = threads_of(tmp_path, shows)
+    assert [(each["text"], each["more"]) for each in thread["changes"]] == [("".join(added), 0)]
+
+
+def test_two_outputs_cannot_share_a_file(week, tmp_path):
+    same = tmp_path / "same"
+    assert "of their own" in refusal("digest", week, "--html", same, "--csv", same, "--overwrite")
+
+
+def test_a_topic_can_be_asked_for_as_it_is_shown(week):
+    assert digest(week, "--topic", "経済") == digest(week, "--topic", "economy")
+    assert digest(week, "--topic", "経済") == digest(week, "--topic", "ECO") != digest(week)
