@@ -30,7 +30,7 @@ HEDGE = re.compile(
 )
 CONTRAST = re.compile("一方で?、|ものの|のに対し")  # what came before is the other case
 UNDONE = re.compile(
-    "見送|中止|否定|否認|断念|撤回|延期|回避|避け|せず|ない|ません|なし|なく|なかっ"
+    "見送|中止|否定|否認|断念|撤回|延期|回避|避け|[せわかさら]ず|ない|ません|なし|なく|なかっ"
 )
 
 

@@ -1,6 +1,7 @@
 """What was in the news over a period, and how often some words were said."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,20 +16,23 @@ from radioseg_stream.store.archive import Archive, Filters
 from radioseg_stream.store.catalogue import Catalogue
 from radioseg_stream.store.index import Scope
 from radioseg_stream.store.pieces import Piece, air_time
+from radioseg_stream.stories.headline import headline_of
 
 By = Literal["day", "week"]
 
 _NONE = "none"
 _DAY = 86400
 _MOST_CHANGES = 5  # updates of each thread: its latest
-_MOST_ADDED = 4  # sentences of an update that keeps an old lead
+_MOST_ADDED = 4  # sentences of an update that keeps old ones
+_ANEW = 0.8  # the share of a report that is new, if it keeps none to speak of
+_OUTCOME = re.compile("死亡|亡くな|救助|見つか|逮捕|解除|再開|復旧し|鎮火|新たに")
 _TEASER = 20  # characters that may come before a lead
 _MOST_PERIODS = 1000  # that are listed though nothing was said in them
 
 
 @dataclass(frozen=True)
 class Change:
-    """An update: its lead, or what it added to an old one, and how many more sentences are new."""
+    """An update: its lead or what it changed in an old report, and how many more are new."""
 
     station: str
     aired: str | None
@@ -196,13 +200,22 @@ def _summary(catalogue: Catalogue, scope: Scope, total: Airtime) -> ThreadSummar
     inside = list(stories(scope)) or [first]
     news = [each for each in inside if each.event.relation != "repeat"] or inside
     leading = (each for each in news if each.has_new_lead() and not each.is_stale(whole))
-    latest, updates = next(leading, news[0]).event, [each for each in inside if each.event.new]
+    lead, updates = next(leading, news[0]), [each for each in inside if each.event.new]
+    since = (each for each in updates if each.time >= lead.time and not each.has_new_lead())
+    latest = lead.event
+    added = _gist([sentence for each in since for sentence in reversed(each.event.new or [])])
+    headline = " → ".join(filter(None, (latest.headline, added)))
     return ThreadSummary(
-        *(total.name, latest.headline, latest.id, latest.topic, total.seconds, total.stories),
+        *(total.name, headline, latest.id, latest.topic, total.seconds, total.stories),
         *(first.event.station, first.event.aired),
         [each.change() for each in reversed(updates[:_MOST_CHANGES])],
         max(0, len(updates) - _MOST_CHANGES),
     )
+
+
+def _gist(sentences: list[str]) -> str:
+    """Of the latest that tells how things turned out, or else of the latest."""
+    return headline_of(sorted(sentences, key=lambda each: not _OUTCOME.search(each))[:1])
 
 
 class _Story:
@@ -228,7 +241,8 @@ class _Story:
         )
 
     def change(self) -> Change:
-        """A lead sums up what follows it. Behind an old lead, any sentence may be the main one."""
-        count, event = 1 if self.has_new_lead() else _MOST_ADDED, self.event
+        """A lead sums up a report that is written anew. In an old one, any change may matter."""
+        is_anew = self.has_new_lead() and len("".join(self._new)) > _ANEW * len(self._text)
+        count, event = 1 if is_anew else _MOST_ADDED, self.event
         shown, rest = self._new[:count], self._new[count:]
         return Change(event.station, event.aired, "".join(shown), len(rest), event.id)

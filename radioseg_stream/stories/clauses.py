@@ -16,7 +16,7 @@ from radioseg_stream.stories.cuts import BOUND, NEEDED, cost_of_cutting
 from radioseg_stream.stories.needs import named, needs_of
 from radioseg_stream.stories.statements import statements_of
 
-LENGTH = 56  # characters of a headline, at most
+LENGTH = 64  # characters of a headline, at most
 _SHORTEST = 5  # of a clause
 _REFERS = re.compile("^(?:[こそ][のれこ]|同)|[こそ]れを|そのような")
 _PAUSE = re.compile("(?<=[^ぁ-ゖ][はがでにを])、(?=[^ぁ-ゖ])")  # print can do without it
@@ -60,7 +60,8 @@ def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
         if len(" ".join([*shown, whole])) <= LENGTH:
             is_empty = at and is_vague(word for each in kept for word in each.words)
             is_extra = at and kept[0].particle == "も" and not kept[0].text.endswith("でも")
-            yield Clause(cost + loss + BOUND * (is_empty or is_extra), whole, shown, is_open)
+            is_aside = is_empty or is_extra or "ものの、" in text  # what is conceded is no news
+            yield Clause(cost + loss + BOUND * is_aside, whole, shown, is_open)
 
 
 def _joined(phrases: list[Phrase], rest: str) -> str:

@@ -2,17 +2,16 @@
 
 import re
 
-from radioseg_stream.japanese.grammar import BODY, CONDITION, CONTRAST, FORMAL, is_role, is_vague
+from radioseg_stream.japanese.grammar import BODY, CONDITION, CONTRAST, FORMAL, is_role
 from radioseg_stream.japanese.syntax import Link, Phrase
 
 # The rest is false or broken; it is hard to follow; it is less exact; it hardly differs.
-NEEDED, BOUND, NARROWS, _MISSED = 1.0, 0.2, 0.02, 0.003
+NEEDED, BOUND, NARROWS, _MISSED = 1.0, 0.2, 0.01, 0.003
 
 _CASES = ("を", "が", "に", "と")
 _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
 _LIMITS = re.compile("(?:一時|しては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$")
 _EXCEPTS = re.compile("しか$|以外|除[いきく]|のぞ[いきく]")
-_HAS_CONTENT = re.compile("(?:案|決議|判決|処分|数)$")
 # After each of these, the rest would pass for all.
 _LISTS = re.compile("(?:それに|および|少なくとも|最大で?|ただ|.*[ただ]り|.*[^ぁ-ゖ」][とや])、?")
 _PAIRS = re.compile(".*[^ぁ-ゖ」\\d]と")
@@ -66,6 +65,8 @@ def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> flo
         return NEEDED  # 20代から30代の4人; 懲役3年、執行猶予5年
     if last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and kept[0].text >= "一":
         return NEEDED  # it may be one name
+    if FORMAL.fullmatch(kept[0].words[0].spelling) and not last.has_comma:
+        return NEEDED  # 逮捕も視野に
     if last.has_verb and len(last.words) == 1 and last.link is Link.CLAUSE:
         return NEEDED  # 売り注文
     is_owner = last.particle == "の" and not CONTRAST.search(last.text)
@@ -97,9 +98,9 @@ def _noun_loss(modifier: Phrase, kept: list[Phrase]) -> float:
         return NEEDED
     if _UNREAL.fullmatch(modifier.text) or any(_SOME.search(p.text) for p in modifier.modifiers):
         return NEEDED
-    if _HOW_MANY.search(modifier.text):
-        return BOUND
-    return BOUND if is_vague(head.words) or _HAS_CONTENT.search(name) else NARROWS
+    # A name is the same without it, but エンジン車の販売 is not 販売.
+    is_named = any(word.group == "固有名詞" for word in head.words)
+    return NARROWS if is_named and not _HOW_MANY.search(modifier.text) else BOUND
 
 
 def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -> float:
@@ -116,6 +117,8 @@ def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -
         return NEEDED
     if _COMPARES.search(modifier.text) and any(word.part == "形容詞" for word in head.words):
         return NEEDED
+    if not modifier.has_comma and modifier.link is Link.CASE and _NEGATION.search(head.text):
+        return NEEDED  # it is only denied so
     if is_next and (not modifier.has_comma or head.link is Link.NOUN):
         return BOUND if modifier.particle == "で" else NEEDED
     if FORMAL.fullmatch(modifier.text[:-1]) or _ARGUMENT.search(modifier.text):

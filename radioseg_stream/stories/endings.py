@@ -4,7 +4,7 @@ import re
 
 from radioseg_stream.japanese.dictionary import Morpheme, morphemes
 
-_DOUBTS = "考え|認識|方針|意向|見通し|見込み|見方|おそれ|恐れ|疑い|可能性|予定"
+_DOUBTS = "考え|認識|方針|意向|見通し|見込み|見方|おそれ|恐れ|疑い|可能性|予定|姿勢|見解"
 _SHORTER = [
     (re.compile(f"(?:{pattern})$"), ending)
     for pattern, ending in (
@@ -37,11 +37,15 @@ _SHORTER = [
         ("(意欲|期待|懸念|判断|優勝|連覇)を(?:示し|果たし)ました", r"\1"),
         ("(?<=[一-鿿ァ-ー%])で(?:す|した)", ""),
         ("(?<=[てで])いません", "いない"),
-        ("(?<=[一-鿿ァ-ヶ%])となりました", "に"),
+        ("(?<=[一-鿿ァ-ヶ%])とな(?:りました|っています)", "に"),
+        ("が続いています", "が続く"),
+        ("が相次いでいます", "が相次ぐ"),
+        ("とみられています", "とみられる"),
+        ("(意気込み|決意|抱負)を(?:話し|語り|述べ)ました", r"\1"),
         ("(?<=」)(?:など)?と(?:述べ|話し)(?:ました|ています)", ""),
     )
 ]
-_DEED = re.compile("(?<=[一-鿿]{2})(?:しました|いたしました|した)$")
+_DEED = re.compile("(?<=[一-鿿]{2})(?:しました|しています|いたしました|した)$")
 _POLITE = re.compile("(?<!ござい)ま(?:す|した)$")
 _PAST = {"く": "いた", "ぐ": "いだ", "す": "した"}
 _PAST |= dict.fromkeys("うつる", "った") | dict.fromkeys("ぬぶむ", "んだ")
@@ -54,7 +58,7 @@ def shortened(statement: str) -> str:
     if not (deed or polite):
         return statement
     words = [word for word in morphemes(statement) if word.lemma not in ("ます", "た")]
-    if deed and words[-1].lemma in ("する", "いたす"):
+    if deed and morphemes(statement[: deed.start()] + "した")[-2].lemma == "する":
         return statement[: deed.start()]  # 発表しました, but not 目指しました
     if not (polite and words and words[-1].form == "連用"):
         return statement

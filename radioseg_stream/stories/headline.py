@@ -7,6 +7,7 @@ Its worth is the share of an editor's terms that it may be expected to hold, les
 character and the cost of what its clause leaves out.
 """
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -19,8 +20,9 @@ from radioseg_stream.stories.trimming import trimmed
 
 _LEAST = 12  # characters of a lead
 _LABELS = 6  # at most
-_PRICE, _EASY = 0.0066, 36  # of a character, which is half as much again past this many
-_USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
+_PRICE, _EASY = 0.0101, 44  # of a character, which is half as much again past this many
+_USUAL, _GROWTH = 5, 0.12  # sentences of a story; a longer one is worth a longer headline
+_TERMS = 5  # of a usual title; a story with more to say is worth a longer headline too
 _BURDEN = 1  # characters that a bare label costs the reader besides its own, as does a vague one
 _QUOTED = 0.12  # the least worth of a name that the lead puts in brackets
 _DOUBTED = -0.3  # the worth of a word that may be misspelled
@@ -51,7 +53,8 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None
 def _worths(telling: Telling, sure: str | None) -> Worths:
     chances = telling.chances()
     doubted = [] if sure is None else [term for term in chances if term not in sure]
-    scale = (len(telling.texts) / _USUAL) ** _GROWTH / (sum(chances.values()) or 1)
+    spread = math.sqrt(_TERMS * sum(chances.values())) or 1
+    scale = (len(telling.texts) / _USUAL) ** _GROWTH / spread
     worths = {term: chance * scale for term, chance in chances.items()}
     worths |= {each: max(worths.get(each, 0), _QUOTED) for each in TITLE.findall(telling.texts[0])}
     return worths | {
@@ -74,7 +77,7 @@ def _labelled(
         label
         for label in offers
         if not any(each in label.text for each in needs)
-        if not (clause.is_open and (label.is_role if needs else PERSON.search(label.text)))
+        if needs or not (clause.is_open and PERSON.search(label.text))
     ]
     while len(chosen) + len(needs) < _LABELS:
         gains = {
@@ -90,8 +93,9 @@ def _labelled(
         if (best := max(ready, key=gains.__getitem__, default=None)) is None:
             break
         chosen, said, known = [*chosen, best], f"{best.text} {said}", known | offers[best]
-    label = " ".join([each.text for each in sorted(chosen)] + needs[:-1])
-    text = f"{label}｜" * bool(label) + f"{''.join(needs[-1:])}：" * bool(needs) + clause.text
+    subject = needs[-1:] * clause.is_open
+    label = " ".join([each.text for each in sorted(chosen)] + needs[: len(needs) - len(subject)])
+    text = f"{label}｜" * bool(label) + "".join([f"{each}：" for each in subject]) + clause.text
     return sum(known.values()) - clause.cost - _price(len(text)) - sum(map(_burden, chosen)), text
 
 
@@ -122,8 +126,6 @@ def _may_end(label: Label, clause: Clause, lead: str) -> bool:
     if clause.needs:
         is_later = label.start > lead.find(clause.needs[0]) >= 0 and not label.sentence
         return not (is_later and BODY.search(label.text))
-    if not clause.is_open:
-        return True
     is_doer = BODY.search(label.text) and not after.startswith("で")
     is_subject = after.startswith("が") and not HAPPENS.match(after)
-    return not (is_doer or is_subject or PERSON.search(label.text))
+    return not (is_subject or (clause.is_open and (is_doer or PERSON.search(label.text))))

@@ -24,8 +24,10 @@ _IS_A_DEED = re.compile("P?V?V")  # and no adverb, as in 事実上解任
 HAPPENS = re.compile("が(?:あり|起き|発生)")
 
 _IS_OUTDONE = re.compile(
-    "を(?:上回|下回|抜[いきく]|破[っりる]|下[しす]|[抑おさ]+えて|退け)|に(?:敗れ|次[いぐ]|代わ|比べ)|より"
+    "を(?:上回|下回|抜[いきく]|破[っりる]|下[しす]|[抑おさ]+えて|退け)|"
+    "に(?:[^、]{0,8}(?:敗れ|勝[っち])|次[いぐ]|代わ|比べ)|より"
 )
+_IS_HOPED = re.compile("[^、]*(?:見込|見通|目指|めざ|に向け|ため|たい|必要)")
 _QUANTITY = re.compile("D[NS]{0,2}$")  # 生後4か月の and 2位の only describe another
 
 
@@ -52,9 +54,10 @@ def labels_of(telling: Telling) -> list[Label]:
     found = dict[str, Label]()
     for number, sentence in enumerate(telling.sources):
         for label in _Finder(Nouns(sentence, telling.whole), number).labels():
-            # A bare noun is a detail unless it recurs, and so is a name that the lead lacks.
+            # A short bare noun is a detail unless it recurs, and so is a name that the lead lacks.
             recurs = telling.whole.count(label.text) > 1 or label.text.endswith(DENIED)
-            is_detail = label.is_bare or (number and label.is_name)
+            is_plain = number or len(label.text) <= BARE or label.is_vague or label.is_role
+            is_detail = (label.is_bare and is_plain) or (number and label.is_name)
             if (recurs or not is_detail) and not (number and _is_astray(label, telling.texts[0])):
                 found.setdefault(label.text, label)
     return list(found.values())
@@ -88,8 +91,8 @@ class _Finder:
             phrase, is_deed = bisect_left(self._firsts, noun.end) - 1, self._ends(noun, "V")
             rest = nouns.after(noun.end)
             mood = mood_of_noun(rest, is_deed) if self._is_whole(noun) else None
-            is_unproven = self._number and is_deed and not (mood or is_proven(rest))
-            if self._phrases[phrase] in self._rivals or is_unproven:
+            is_hoped = self._number and is_deed and _IS_HOPED.match(rest)
+            if self._phrases[phrase] in self._rivals or is_hoped:
                 pass
             elif mood is not None:
                 firsts = [at for at in noun.starts if self._stands_alone(at, noun.end, mood)]
@@ -110,8 +113,9 @@ class _Finder:
             return False
         if rest[:1] == "の" and _QUANTITY.search(nouns.letters, noun.first, noun.end):
             return False
-        if len(text) <= BARE and nouns.said(0, noun.first).endswith("という"):
-            return False
+        before = nouns.said(0, noun.first)
+        if len(text) <= BARE and (before.endswith("という") or before[-1:] + rest[:1] == "をに"):
+            return False  # 法律を根拠に
         return nouns.letters[noun.end : noun.end + 1] != "T" or self._ends(noun, "OHS")
 
     def _ends(self, noun: Noun, letters: str) -> bool:
@@ -161,7 +165,7 @@ class _Finder:
                 return
             inside.update(phrase.modifiers)
             has_verb |= phrase.has_verb and phrase.link is Link.NOUN and not phrase.particle
-            if has_verb and cost_of_cutting(phrases[:at], phrases[at:], []) < BOUND:
+            if has_verb and cost_of_cutting(phrases[:at], phrases[at:], []) <= BOUND:
                 yield first
 
     def _deeds(self, at: int, deed: Noun) -> Iterator[Label]:

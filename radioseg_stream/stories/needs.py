@@ -22,7 +22,7 @@ _ABOUT = re.compile("(?:については?|をめぐり|をめぐって)、?$")  #
 _MARKER = re.compile(f"{_ABOUT.pattern}|(?:では|は|が)、?$")
 _WISHED = re.compile("(?:たい|[こそろよお]う)と")  # by the speaker
 _FOR_NOW = re.compile("(?:当面|ふだん|今後|現在|今回|きょう|あす|ことし|日中|\\d+日)は")
-_BUT = re.compile(f"{CONTRAST.pattern}|[すた]が、")
+_BUT = re.compile(f"{CONTRAST.pattern}|[すた]が、|ま[すし]た?が$")
 _CAUSE = re.compile("(?:ことから|ため|影響で|受けて?|行われ|開かれ)、$")
 _PASSIVE = re.compile("され|られ")
 
@@ -46,7 +46,9 @@ def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     matters = [
         each for each in about if not has_object or PERSON.search(_MARKER.sub("", each.text))
     ]
-    doers = _doers(dropped, kept)
+    doers = _with_teller(_doers(dropped, kept), dropped, kept)
+    if kept[0].link is Link.TOPIC:
+        doers = doers._replace(is_open=False)
     return doers._replace(phrases=matters[:1] + conditions[:1] + doers.phrases)
 
 
@@ -68,6 +70,18 @@ def named(last: Phrase, lead: list[Phrase]) -> tuple[str, float]:
     is_one_of_two = any(FIRST_OF_TWO.search(each.text) for each in phrases[:-1])
     loss += BOUND * (len(text) == 1) + NEEDED / 2 * is_one_of_two
     return "" if FORMAL.fullmatch(text) else text, loss
+
+
+def _with_teller(doers: Needs, dropped: list[Phrase], kept: list[Phrase]) -> Needs:
+    """A view is that of the person who opened the sentence, whatever topics it holds itself."""
+    topics = (each for each in dropped if each.link is Link.TOPIC and each.has_comma)
+    teller = next((each for each in topics if PERSON.search(each.name)), None)
+    if not (teller and any(_QUOTED.search(each.text) for each in kept[-2:])):
+        return doers
+    since = dropped[dropped.index(teller) :]
+    if teller in doers.phrases or doers.doubt or any(_BUT.search(each.text) for each in since):
+        return doers
+    return _UNSURE if doers.is_open else Needs([teller], False, 0.0)
 
 
 def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
@@ -92,6 +106,8 @@ def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
         return _under_topics(topics, dropped[min(map(dropped.index, topics)) :], kept, closed)
     subjects = list(filter(_is_a_doer, dropped))
     free = [each for each in subjects if each not in closed]
+    if free and any(_BUT.search(each.text) for each in dropped[dropped.index(free[-1]) :]):
+        return Needs([], True, NEEDED / 4)  # its sentence is as good as over
     is_clear = not subjects or len(free) == 1 or dropped[-1] in free
     return Needs(free[-1:], True, 0.0) if is_clear else _UNSURE
 

@@ -17,7 +17,7 @@ _GRAMMAR = re.compile("(?!さん|ら|ぶり)[ぁ-ゖ]{1,2}")
 TITLE = re.compile("「([^、。」]{1,14})」(?!と|など)")
 _PAIRS = ("と", "や")
 _STATUS = re.compile("容疑者|被告|^[元前]")  # a name is not shown without it
-_IDLE = re.compile(r"\d+[年月日時]|取材")
+_IDLE = re.compile(r"\d+[年月日時]|取材|.*[どと]おり$")
 
 
 class Noun(NamedTuple):

@@ -17,6 +17,7 @@ _FILLERS = (
     r"(?<=[をが])(?:新たに|\d+日に?)(?=[一-鿿]{2}(?:し|され)ました)",
     r"(?<=[一-鿿]総理)大臣(?![一-鿿])|(?<=[県府道]警)察本部(?![一-鿿])",
     r"(?<=[^ぁ-ゖ][はがを])\d+日(?:に|、)?(?=[一-鿿]{2}(?:し|され)[、ま].*した。?$)",
+    r"^\([^()]{1,16}\)(?=.{12})",
     r"(?<=.)\([^()]{1,8}\)|(?<=[A-Z]{2})(?:=|・(?=.{7}))[一-鿿ァ-ヶー]{4,}(?=[はがをにでの、])",
 )
 _FILLER = re.compile("|".join(_FILLERS))
@@ -25,4 +26,5 @@ _FILLER = re.compile("|".join(_FILLERS))
 def trimmed(sentence: str) -> str:
     text = sentence if re.search(r"\d,\d", sentence) else sentence.replace(",", "、")
     text = re.sub(r"およそ(?=\d)", "約", _FILLER.sub("", text))
+    text = re.sub("(?<=[一-鿿]{2}し)ましたが、|(?<=[われらさ]れ)ましたが、", "たが、", text)
     return text.strip("、。!? ") or sentence.strip("。")

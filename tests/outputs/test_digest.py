@@ -147,3 +147,17 @@ def test_two_outputs_cannot_share_a_file(week, tmp_path):
 def test_a_topic_can_be_asked_for_as_it_is_shown(week):
     assert digest(week, "--topic", "経済") == digest(week, "--topic", "economy")
     assert digest(week, "--topic", "経済") == digest(week, "--topic", "ECO") != digest(week)
+
+
+def test_a_development_behind_an_old_lead_is_in_the_heading(tmp_path):
+    added = ["火は先ほど鎮火しました。", "現場は港南駅の近くです。"]
+    shows = {"TBS_20260404_0700": blast(3), "TBS_20260404_0800": blast(3) + added}
+    (thread,) = threads_of(tmp_path, shows)
+    assert re.fullmatch(".*3人.* → .*鎮火", thread["headline"])
+
+
+def test_a_development_behind_a_revised_lead_is_shown(tmp_path):
+    added = ["新たに、住宅8棟が焼けたことが確認されました。"]
+    shows = {"TBS_20260404_0700": blast(3), "TBS_20260404_0800": blast(4) + added}
+    (thread,) = threads_of(tmp_path, shows)
+    assert [each["text"] for each in thread["changes"]] == [blast(4)[0] + added[0]]

@@ -398,6 +398,21 @@ def test_a_place_that_only_a_later_sentence_names_is_no_label():
             "下がった",
             "天候：",
         ),
+        (
+            "山川町の検診を請け負っていた医療機関が、町の基準どおりに検査を行わず、5人に胃がんの疑いがあるのを見落としていたことが分かりました。",
+            "見落としていた",
+            "どおり：",
+        ),
+        (
+            "北方連合の執行機関は、2040年からエンジン車の新車販売を禁止するとしていた方針を撤回し、一定の条件を満たせば販売を認める案を発表しました。",
+            "販売を認める",
+            "：新車販売",
+        ),
+        (
+            "港南市の宿で2人が死亡した火事で、非常ベルの電源が入っていなかったことが分かり、警察は、管理に問題があった可能性もあるとみて、業務上過失致死の疑いも視野に捜査しています。",
+            "電源",
+            "：視野に",
+        ),
     ],
 )
 def test_a_headline_says_no_more_than_its_lead(said, kept, mangled):
@@ -439,3 +454,9 @@ def test_only_what_the_clause_needs_stands_next_to_it():
     lead += "統計を取り始めて以来、最も少なくなりました。"
     made = headline_of([lead], ["結婚の件数は増えました。", "結婚の件数が増えるのは3年ぶりです。"])
     assert "結婚" not in made.rpartition("｜")[2] and "子どもの数" in made
+
+
+def test_a_clause_with_a_subject_of_its_own_is_given_no_other():
+    lead = "ダムの建設をめぐり、森田知事はきょう、国土交通大臣と会談して工事の中止を求めましたが、"
+    lead += "大臣は「計画は変えない」と述べ、議論は平行線に終わりました。"
+    assert "：議論" not in headline_of([lead])
