@@ -74,13 +74,13 @@ class Phrase:
         return self.words[-2 - self.has_comma :][0]
 
     def _link(self, last: Morpheme) -> Link:
+        if _JOINS_CLAUSES.fullmatch(self.text):
+            return Link.CLAUSE
         if self.particle in ("の", "や", "など") or last.part == "連体詞":
             return Link.NOUN
         if last.part in _CONJUGATED and last.form in ("連体", "終止"):
             return Link.NOUN
         if self.is_predicate and (last.group == "接続助詞" or last.form == "連用"):
-            return Link.CLAUSE
-        if _JOINS_CLAUSES.fullmatch(self.text):
             return Link.CLAUSE
         if last.part in ("名詞", "接尾辞") and self.has_comma and not _DATE.fullmatch(self.text):
             return Link.NOUN  # one of a list, or a title before a name

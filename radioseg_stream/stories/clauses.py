@@ -10,33 +10,40 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from radioseg_stream.japanese.grammar import is_vague
 from radioseg_stream.japanese.syntax import Link, Phrase
 from radioseg_stream.stories.cuts import BOUND, NEEDED, cost_of_cutting
 from radioseg_stream.stories.needs import named, needs_of
-from radioseg_stream.stories.statements import statements_of
+from radioseg_stream.stories.statements import Statement, statements_of
 
 LENGTH = 64  # characters of a headline, at most
 _SHORTEST = 5  # of a clause
 _REFERS = re.compile("^(?:[こそ][のれこ]|同)|[こそ]れを|そのような")
+_CONCEDES = re.compile("ものの、|れていたが、")
 _PAUSE = re.compile("(?<=[^ぁ-ゖ][はがでにを])、(?=[^ぁ-ゖ])")  # print can do without it
 
 
 class Clause(NamedTuple):
-    cost: float
+    loss: float  # by the rules
     text: str
     needs: list[str]  # in the label
     is_open: bool  # whether it has no subject
+    statement: Statement
+    start: int  # among its phrases
+    needed: list[Phrase]
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.start or self.statement.rest)
 
 
 def clauses_of(lead: str) -> Iterator[Clause]:
     """The ends of each thing that the lead states."""
-    for phrases, cost in statements_of(lead):
-        yield from _ends(phrases, cost)
+    for statement in statements_of(lead):
+        yield from _ends(statement)
 
 
-def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
-    text, names = "", dict[Phrase, tuple[str, float]]()
+def _ends(statement: Statement) -> Iterator[Clause]:
+    phrases, text, names = statement.phrases, "", dict[Phrase, tuple[str, float]]()
     for at in reversed(range(len(phrases))):
         if len(text := _joined(phrases[at:], text)) > LENGTH:
             return
@@ -54,14 +61,12 @@ def _ends(phrases: list[Phrase], cost: float) -> Iterator[Clause]:
             *shown, teller, doer = shown
             start = f"{teller}は{doer}が"
         shown = list(filter(None, shown))
-        if len(" ".join([*shown, start + text])) > LENGTH:
-            shown, start, loss = [], "", loss + NEEDED
-        whole = start + "…" * (loss >= NEEDED / 2) + text
-        if len(" ".join([*shown, whole])) <= LENGTH:
-            is_empty = at and is_vague(word for each in kept for word in each.words)
-            is_extra = at and kept[0].particle == "も" and not kept[0].text.endswith("でも")
-            is_aside = is_empty or is_extra or "ものの、" in text  # what is conceded is no news
-            yield Clause(cost + loss + BOUND * is_aside, whole, shown, is_open)
+        loss += NEEDED * (len(" ".join([*shown, start + text])) > LENGTH)
+        loss += BOUND * bool(_CONCEDES.search(text))  # what is conceded is no news
+        if loss >= NEEDED / 2:  # whose deed it is may be among what is lost
+            shown, start = [], "…"
+        if len(whole := start + text) <= LENGTH:
+            yield Clause(loss, whole, shown, is_open, statement, at, needs)
 
 
 def _joined(phrases: list[Phrase], rest: str) -> str:

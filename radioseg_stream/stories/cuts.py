@@ -1,12 +1,13 @@
 """What is lost when a sentence's first phrases are cut off, as a share of a title's terms."""
 
 import re
+from itertools import takewhile
 
 from radioseg_stream.japanese.grammar import BODY, CONDITION, CONTRAST, FORMAL, is_role
 from radioseg_stream.japanese.syntax import Link, Phrase
 
-# The rest is false or broken; it is hard to follow; it is less exact; it hardly differs.
-NEEDED, BOUND, NARROWS, _MISSED = 1.0, 0.2, 0.01, 0.003
+# The rest is false or broken; it is hard to follow. Finer losses are left to `grading`.
+NEEDED, BOUND = 1.0, 0.1
 
 _CASES = ("を", "が", "に", "と")
 _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
@@ -16,6 +17,7 @@ _EXCEPTS = re.compile("しか$|以外|除[いきく]|のぞ[いきく]")
 _LISTS = re.compile("(?:それに|および|少なくとも|最大で?|ただ|.*[ただ]り|.*[^ぁ-ゖ」][とや])、?")
 _PAIRS = re.compile(".*[^ぁ-ゖ」\\d]と")
 _COUNTS, _COUNTED = re.compile(r"\d\D{1,2}(?:から|、)$"), re.compile(r"\D{0,4}\d+\D{1,2}の")
+_SCOPE = re.compile(r"で\|(?:最|いちばん|一番|初|唯一)|に\|[\d一]+[度回人]|以内に\||」と\|「")
 _SAYS = re.compile("[たるいだ」](?:など)?と、?$")
 _UNREAL = re.compile("(?:偽|にせ|うそ|架空|虚偽|仮|当初|かつて|元|前|次|別)の")
 _SOME = re.compile("(?:以上|以下|未満)$")  # 3時間以上使う生徒 are not all pupils
@@ -39,7 +41,7 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
             if _TELLS_WHAT.search(each.text) or (each.text == "する" and head.particle == "を"):
                 cost += NEEDED
             elif each.link is Link.NOUN:
-                cost += _noun_loss(each, kept) if is_next else _MISSED
+                cost += _noun_loss(each, kept) if is_next else 0.0
             elif each not in shown or (is_next and head is not kept[-1]):
                 cost += _verb_loss(each, head, is_next, cases)
     return cost
@@ -48,9 +50,13 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
 def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> float:
     """What is lost whatever the parse says."""
     last = dropped[-1]
+    joint = f"{last.text}|{kept[0].text}"
     if any(_EXCEPTS.search(each.text) for each in dropped):
         return NEEDED
     owned = next((p for p in reversed(dropped) if p.particle != "の" or p.has_comma), last)
+    clause = takewhile(lambda each: each.link is not Link.TOPIC, reversed(dropped))
+    if any(FIRST_OF_TWO.search(each.text) and not each.is_predicate for each in clause):
+        return NEEDED  # 北斗電機と、内視鏡に強い光洋精機は
     if _LISTS.fullmatch(last.text) or _PAIRS.fullmatch(owned.text):
         return NEEDED
     if (
@@ -63,11 +69,14 @@ def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> flo
         return NEEDED  # 関東から九州の
     if _COUNTS.search(last.text) and _COUNTED.match(kept[0].text):
         return NEEDED  # 20代から30代の4人; 懲役3年、執行猶予5年
+    if not last.has_comma and (last.words[-1].part == "副詞" or _SCOPE.search(joint)):
+        return NEEDED  # ほぼすべて
     if last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and kept[0].text >= "一":
         return NEEDED  # it may be one name
     if FORMAL.fullmatch(kept[0].words[0].spelling) and not last.has_comma:
         return NEEDED  # 逮捕も視野に
-    if last.has_verb and len(last.words) == 1 and last.link is Link.CLAUSE:
+    is_own = any(each.particle in ("が", "を") for each in last.modifiers)
+    if last.has_verb and len(last.words) == 1 and last.link is Link.CLAUSE and not is_own:
         return NEEDED  # 売り注文
     is_owner = last.particle == "の" and not CONTRAST.search(last.text)
     if is_owner and any(CONTRAST.search(each.text) for each in dropped[-2:] + kept):
@@ -100,7 +109,7 @@ def _noun_loss(modifier: Phrase, kept: list[Phrase]) -> float:
         return NEEDED
     # A name is the same without it, but エンジン車の販売 is not 販売.
     is_named = any(word.group == "固有名詞" for word in head.words)
-    return NARROWS if is_named and not _HOW_MANY.search(modifier.text) else BOUND
+    return 0.0 if is_named and not _HOW_MANY.search(modifier.text) else BOUND
 
 
 def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -> float:
@@ -108,11 +117,9 @@ def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -
     if modifier.particle == "が" and modifier.link is Link.CLAUSE:
         return BOUND / 2  # it means "but"
     if modifier.particle == "が" and "が" in cases:
-        return _MISSED  # it is some other verb's
+        return 0.0  # it is some other verb's
     if modifier.particle in ("を", "が") or CONDITION.search(modifier.text):
         return NEEDED * (1 + is_next)
-    if FIRST_OF_TWO.search(modifier.text) and not modifier.is_predicate:
-        return BOUND
     if _LIMITS.search(modifier.text) or (_SAYS.search(modifier.text) and "を" not in cases):
         return NEEDED
     if _COMPARES.search(modifier.text) and any(word.part == "形容詞" for word in head.words):
@@ -121,6 +128,5 @@ def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -
         return NEEDED  # it is only denied so
     if is_next and (not modifier.has_comma or head.link is Link.NOUN):
         return BOUND if modifier.particle == "で" else NEEDED
-    if FORMAL.fullmatch(modifier.text[:-1]) or _ARGUMENT.search(modifier.text):
-        return BOUND if cases.isdisjoint(_CASES) else NARROWS
-    return _MISSED
+    is_argument = FORMAL.fullmatch(modifier.text[:-1]) or _ARGUMENT.search(modifier.text)
+    return BOUND if is_argument and cases.isdisjoint(_CASES) else 0.0

@@ -4,15 +4,17 @@ A bar ends the label, which only says what the story concerns. The subject of th
 after the bar, and before a colon: 山川市 火事｜消防：3人を救助.
 
 Its worth is the share of an editor's terms that it may be expected to hold, less a price for each
-character and the cost of what its clause leaves out.
+character and the cost of its clause's flaws.
 """
 
 import math
 import re
 from collections.abc import Sequence
+from operator import itemgetter
 
 from radioseg_stream.japanese.grammar import BODY, PERSON
-from radioseg_stream.stories.clauses import LENGTH, Clause, clauses_of
+from radioseg_stream.stories.clauses import LENGTH, Clause
+from radioseg_stream.stories.grading import cost_of, described
 from radioseg_stream.stories.labels import HAPPENS, Label, labels_of
 from radioseg_stream.stories.nouns import TITLE
 from radioseg_stream.stories.terms import LONGEST, Telling
@@ -20,12 +22,12 @@ from radioseg_stream.stories.trimming import trimmed
 
 _LEAST = 12  # characters of a lead
 _LABELS = 6  # at most
-_PRICE, _EASY = 0.0101, 44  # of a character, which is half as much again past this many
-_USUAL, _GROWTH = 5, 0.12  # sentences of a story; a longer one is worth a longer headline
+_PRICE, _EASY = 0.0109, 44  # of a character, which is half as much again past this many
+_USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
 _TERMS = 5  # of a usual title; a story with more to say is worth a longer headline too
-_BURDEN = 1  # characters that a bare label costs the reader besides its own, as does a vague one
-_QUOTED = 0.12  # the least worth of a name that the lead puts in brackets
+_QUOTED = 0.06  # the least worth of a name that the lead puts in brackets
 _DOUBTED = -0.3  # the worth of a word that may be misspelled
+_IN_A_QUOTE = re.compile("(?<![まで]し)た$|[るいだ]$")  # speech has no brackets, but is polite
 _HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
 
 Worths = dict[str, float]  # by term
@@ -36,22 +38,26 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None
     recognised, `sure` is as much of them as the recogniser was sure of.
     """
     texts = [trimmed(sentence[-LONGEST:]) for sentence in lead]
-    text = next((t for t in texts if len(t) >= _LEAST), max(texts, key=len, default=""))
+    own = [each for each in texts[:-1] if not _IN_A_QUOTE.search(each)] + texts[-1:]
+    text = next((t for t in own if len(t) >= _LEAST), max(texts, key=len, default=""))
     if not text or (_LEAST <= len(text) <= _EASY and _HEADING.search(text)):
         return text
     telling = Telling([text, *story])
-    worths = _worths(telling, sure)
+    chances = telling.chances()
+    worths = _worths(telling, chances, sure)
     offers = {label: _held(label.text, worths) for label in labels_of(telling)}
     best = (-float("inf"), text if len(text) <= LENGTH else f"{text[: LENGTH - 1]}…")
     most = sum([each for each in worths.values() if each > 0])
-    for clause in sorted(clauses_of(text)):
-        if most - clause.cost - _price(len(clause.text)) > best[0]:
-            best = max(best, _labelled(clause, offers, worths, text))
+    costs = [(cost_of(clause, facts), clause) for clause, facts in described(text, chances)]
+    whole = [each for each in costs if each[1].is_whole and len(each[1].text) <= _EASY]
+    for cost, clause in whole or sorted(costs, key=itemgetter(0)):
+        if most - cost - _price(len(clause.text)) > best[0]:
+            worth, made = _labelled(clause, offers, worths, text)
+            best = max(best, (worth - cost, made))
     return best[1]
 
 
-def _worths(telling: Telling, sure: str | None) -> Worths:
-    chances = telling.chances()
+def _worths(telling: Telling, chances: Worths, sure: str | None) -> Worths:
     doubted = [] if sure is None else [term for term in chances if term not in sure]
     spread = math.sqrt(_TERMS * sum(chances.values())) or 1
     scale = (len(telling.texts) / _USUAL) ** _GROWTH / spread
@@ -96,7 +102,7 @@ def _labelled(
     subject = needs[-1:] * clause.is_open
     label = " ".join([each.text for each in sorted(chosen)] + needs[: len(needs) - len(subject)])
     text = f"{label}｜" * bool(label) + "".join([f"{each}：" for each in subject]) + clause.text
-    return sum(known.values()) - clause.cost - _price(len(text)) - sum(map(_burden, chosen)), text
+    return sum(known.values()) - _price(len(text)) - sum(map(_burden, chosen)), text
 
 
 def _gain(label: Label, terms: Worths, known: Worths, length: int) -> float:
@@ -109,7 +115,8 @@ def _price(length: int) -> float:
 
 
 def _burden(label: Label) -> float:
-    return _PRICE * _BURDEN * (label.is_bare + label.is_vague)
+    """A bare or vague one costs the reader as much as another character."""
+    return _PRICE * (label.is_bare + label.is_vague)
 
 
 def _fits(label: Label, chosen: list[Label], said: str) -> bool:
@@ -123,9 +130,11 @@ def _may_end(label: Label, clause: Clause, lead: str) -> bool:
     to its subject, a body that was said later would be read as describing that.
     """
     after = "" if label.sentence else lead[label.end :]
+    is_later = label.start > lead.find([*clause.needs, clause.text[:4]][0]) >= 0
+    if is_later and BODY.search(label.text) and not label.sentence:
+        return False
     if clause.needs:
-        is_later = label.start > lead.find(clause.needs[0]) >= 0 and not label.sentence
-        return not (is_later and BODY.search(label.text))
+        return True
     is_doer = BODY.search(label.text) and not after.startswith("で")
     is_subject = after.startswith("が") and not HAPPENS.match(after)
     return not (is_subject or (clause.is_open and (is_doer or PERSON.search(label.text))))

@@ -21,6 +21,8 @@ _OWNS = ("の", "への", "との", "での", "からの")
 _IS_BARE = re.compile("P?[NVA]S?")
 _IS_OWNED = re.compile("[NV]+x[NV]S?")
 _IS_A_DEED = re.compile("P?V?V")  # and no adverb, as in 事実上解任
+# These accuse nobody, so they need no object.
+_IS_AN_OCCASION = re.compile("(?:会談|会見|面会|演説|講演|訓示|視察|訪問|出席|協議|開幕)し[、「]")
 HAPPENS = re.compile("が(?:あり|起き|発生)")
 
 _IS_OUTDONE = re.compile(
@@ -28,6 +30,7 @@ _IS_OUTDONE = re.compile(
     "に(?:[^、]{0,8}(?:敗れ|勝[っち])|次[いぐ]|代わ|比べ)|より"
 )
 _IS_HOPED = re.compile("[^、]*(?:見込|見通|目指|めざ|に向け|ため|たい|必要)")
+_CODE = re.compile(r"[A-Z]\d+$|\d号$")  # J1 and 台風19号 are names
 _QUANTITY = re.compile("D[NS]{0,2}$")  # 生後4か月の and 2位の only describe another
 
 
@@ -104,14 +107,18 @@ class _Finder:
                 yield from (self._label(noun.first, at) for at in noun.ends)
             elif is_deed and not self._number:
                 yield from self._deeds(phrase, noun)
+                if _IS_AN_OCCASION.match(nouns.after(noun.end - 1)):
+                    yield self._label(noun.end - 1, noun.end)._replace(is_bare=False)
             self._heads[phrase] = last = noun
 
     def _is_whole(self, noun: Noun) -> bool:
         nouns = self._nouns
         text, rest = nouns.said(noun.first, noun.end), nouns.after(noun.end)
-        if self._ends(noun, "PDA") or text.endswith("的") or is_unfit(text):
+        is_code = _CODE.search(text) is not None
+        if (self._ends(noun, "PDA") and not is_code) or text.endswith("的") or is_unfit(text):
             return False
-        if rest[:1] == "の" and _QUANTITY.search(nouns.letters, noun.first, noun.end):
+        is_amount = _QUANTITY.search(nouns.letters, noun.first, noun.end) and not is_code
+        if is_amount and rest[:1] == "の":
             return False
         before = nouns.said(0, noun.first)
         if len(text) <= BARE and (before.endswith("という") or before[-1:] + rest[:1] == "をに"):
@@ -142,7 +149,9 @@ class _Finder:
         if letters[0] == "D" or len(text) < BARE or text == "日本" or FORMAL.fullmatch(text):
             return False
         recurs = self._nouns.whole.count(text) > 1
-        return letters != "V" or mood == SUSPECTED or (recurs and is_proven(self._nouns.after(end)))
+        rest = self._nouns.after(end)
+        is_field = rest[:1] == "の" and not first  # 体操の
+        return letters != "V" or mood == SUSPECTED or is_field or (recurs and is_proven(rest))
 
     def _descriptions(self, last: int, end: int) -> Iterator[int]:
         """Where a clause may start that describes the noun, as in 台風で決壊した堤防."""

@@ -11,6 +11,7 @@ SUSPECTED, DENIED = "の疑い", "なし"
 
 _NEAR = 12  # characters after a deed
 _SUPPOSED = re.compile("想定|仮定")
+_TOPIC = re.compile("(?<![でにと])は、|について|をめぐ")
 _IS_NONE = re.compile("は(?:あり|い)ません(?:でした)?(?:。|$)")
 _IS_NO_SUBJECT = re.compile(
     "し[たて、ま]|され|する|な[^ど]|"  # a verb or an adjective
@@ -34,7 +35,7 @@ _UNSURE = re.compile("疑い|として|と[み見]られ")
 
 
 def mood_of_noun(rest: str, is_deed: bool) -> str | None:
-    if _SUPPOSED.search(rest) or CONTRAST.search(rest):
+    if _SUPPOSED.search(rest) or _is_conceded(rest):
         return None
     if UNDONE.search(rest, 0, _NEAR if is_deed else _NEAR // BARE):
         return DENIED if _IS_NONE.match(rest) else None  # 利下げ is no label for 利下げを見送った
@@ -45,7 +46,7 @@ def mood_of_noun(rest: str, is_deed: bool) -> str | None:
 
 def mood_of_deed(rest: str, reach: str) -> str | None:
     """Only what is done or under way has one. `reach` is the part of the rest that bears on it."""
-    if _SUPPOSED.search(rest) or CONTRAST.search(rest) or UNDONE.search(rest, 0, _NEAR):
+    if _SUPPOSED.search(rest) or _is_conceded(rest) or UNDONE.search(rest, 0, _NEAR):
         return None
     if _IS_GRANTED.match(rest):
         return ""
@@ -53,6 +54,12 @@ def mood_of_deed(rest: str, reach: str) -> str | None:
     if _IS_REPORTED.match(rest) or (goes_on and _UNSURE.search(reach) and "た" in reach):
         return SUSPECTED if _CHARGES.search(rest) and not UNDONE.search(rest) else None
     return "" if goes_on and is_proven(reach) else None
+
+
+def _is_conceded(rest: str) -> bool:
+    """The sentence's topic, and what leads up to that, belong to both of its cases."""
+    contrast = CONTRAST.search(rest)
+    return contrast is not None and not _TOPIC.search(rest, 0, contrast.start())
 
 
 def is_proven(rest: str) -> bool:

@@ -10,20 +10,21 @@ from radioseg_stream.stories.cuts import (
     BOUND,
     CONTRASTS_GROUPS,
     FIRST_OF_TWO,
-    NARROWS,
     NEEDED,
     cost_of_cutting,
 )
 
 _LONGEST = 16  # characters, past which one takes in no more of what modifies it
-_QUOTED = re.compile("(?:[るたいうすだか」]|ない)(?:など)?と(?:して|いう|述べ)?、?$")
+_QUOTED = re.compile("(?:[るたいうくぐすつぶむだか」]|ない)(?:など)?と(?:して|いう|述べ)?、?$")
 _REASON = re.compile("[るたいだ」](?:など)?として、?$")
 _ABOUT = re.compile("(?:については?|をめぐり|をめぐって)、?$")  # it stands for a missing object
-_MARKER = re.compile(f"{_ABOUT.pattern}|(?:では|は|が)、?$")
+_WHOM = re.compile("に対し、$")
+_MARKER = re.compile(f"{_ABOUT.pattern}|{_WHOM.pattern}|(?:では|は|が)、?$")
 _WISHED = re.compile("(?:たい|[こそろよお]う)と")  # by the speaker
-_FOR_NOW = re.compile("(?:当面|ふだん|今後|現在|今回|きょう|あす|ことし|日中|\\d+日)は")
+_FOR_NOW = re.compile("(?:当面|ふだん|今後|現在|今回|きょう|あす|ことし|日中|一時|.*時代|\\d+日)は")
 _BUT = re.compile(f"{CONTRAST.pattern}|[すた]が、|ま[すし]た?が$")
 _CAUSE = re.compile("(?:ことから|ため|影響で|受けて?|行われ|開かれ)、$")
+_WHERE = re.compile("(?<![ぁ-ゖ])(?:など)?では、?$")
 _PASSIVE = re.compile("され|られ")
 
 
@@ -39,16 +40,22 @@ _UNSURE = Needs([], True, NEEDED / 2)  # it names nobody
 
 def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     asserted = takewhile(lambda each: not _QUOTED.search(each.text), reversed(dropped))
-    conditions = [each for each in asserted if _is_a_condition(each)]
+    conditions = [each for each in asserted if _is_a_condition(each) and _reaches(each, dropped)]
     has_object = any(p.particle == "を" and not FORMAL.fullmatch(p.text[:-1]) for p in kept)
     cut = (each for head in kept for each in head.modifiers if each not in kept)
     about = (each for each in cut if _ABOUT.search(each.text) and not each.text.startswith("こと"))
     matters = [
         each for each in about if not has_object or PERSON.search(_MARKER.sub("", each.text))
     ]
-    doers = _with_teller(_doers(dropped, kept), dropped, kept)
+    whom = (each for each in dropped if _WHOM.search(each.text))
+    matters += [each for each in whom if PERSON.search(_MARKER.sub("", each.text))]
+    doers = _doers(dropped, kept)
     if kept[0].link is Link.TOPIC:
         doers = doers._replace(is_open=False)
+    if doers.is_open and doers.phrases and not _carries(doers.phrases[-1], dropped, kept):
+        doers = _UNSURE
+    if any(_QUOTED.search(each.text) for each in kept[-2:]) and not _PASSIVE.search(kept[-1].text):
+        doers = _with_teller(doers, dropped, kept)
     return doers._replace(phrases=matters[:1] + conditions[:1] + doers.phrases)
 
 
@@ -72,16 +79,53 @@ def named(last: Phrase, lead: list[Phrase]) -> tuple[str, float]:
     return "" if FORMAL.fullmatch(text) else text, loss
 
 
+def _reaches(condition: Phrase, dropped: list[Phrase]) -> bool:
+    """That of 住み続ければ譲る制度を始めた町で、 does not."""
+    verbs = [each for each in dropped[dropped.index(condition) + 1 :] if each.has_verb]
+    return not any(each.link is Link.NOUN for each in verbs[-1 if condition.has_comma else 0 :][:1])
+
+
+def _carries(subject: Phrase, dropped: list[Phrase], kept: list[Phrase]) -> bool:
+    """Whether it is surely still the subject after the cut. People go on acting from one clause to
+    the next, but a thing seldom does unless it is the sentence's one topic.
+    """
+    since = dropped[dropped.index(subject) + 1 :]
+    if any(map(_is_another, since + kept)):
+        return False
+    if subject.is_somebody or _WHERE.search(subject.text):
+        return True
+    if subject.link is Link.TOPIC:
+        is_inner = not subject.has_comma and any(
+            each.link is Link.TOPIC and each.has_comma for each in dropped
+        )
+        return not (is_inner or any(_BUT.search(each.text) for each in since))
+    is_done = any(each.has_verb and each.link is Link.CLAUSE for each in since)
+    return not (is_done or any(each.link is Link.TOPIC for each in kept))
+
+
+def _is_another(phrase: Phrase) -> bool:
+    """A subject with も."""
+    word = phrase.words[-2 - phrase.has_comma :][0]
+    return (
+        phrase.particle == "も"
+        and word.part in ("名詞", "接尾辞")
+        and not word.use.startswith("サ変")
+    )
+
+
 def _with_teller(doers: Needs, dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     """A view is that of the person who opened the sentence, whatever topics it holds itself."""
     topics = (each for each in dropped if each.link is Link.TOPIC and each.has_comma)
     teller = next((each for each in topics if PERSON.search(each.name)), None)
-    if not (teller and any(_QUOTED.search(each.text) for each in kept[-2:])):
-        return doers
-    since = dropped[dropped.index(teller) :]
-    if teller in doers.phrases or doers.doubt or any(_BUT.search(each.text) for each in since):
-        return doers
-    return _UNSURE if doers.is_open else Needs([teller], False, 0.0)
+    since = dropped[dropped.index(teller) :] if teller else []
+    is_over = doers.doubt or any(_BUT.search(each.text) for each in since)
+    if teller and teller not in doers.phrases and not is_over:
+        if doers.is_open:
+            return _UNSURE
+        doers = Needs([teller], False, 0.0)
+    has_teller = any(each.link is Link.TOPIC and PERSON.search(each.name) for each in kept)
+    is_told = any(each.link is Link.TOPIC and each.is_somebody for each in doers.phrases[-1:])
+    return doers._replace(is_open=True) if is_told and not has_teller else doers
 
 
 def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
@@ -105,9 +149,11 @@ def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     if topics:
         return _under_topics(topics, dropped[min(map(dropped.index, topics)) :], kept, closed)
     subjects = list(filter(_is_a_doer, dropped))
+    if own:  # the parse gives them to a noun, but one may be the clause's
+        return Needs([], True, BOUND * any(each.is_somebody for each in subjects))
     free = [each for each in subjects if each not in closed]
     if free and any(_BUT.search(each.text) for each in dropped[dropped.index(free[-1]) :]):
-        return Needs([], True, NEEDED / 4)  # its sentence is as good as over
+        return Needs([], True, BOUND)  # its sentence is as good as over
     is_clear = not subjects or len(free) == 1 or dropped[-1] in free
     return Needs(free[-1:], True, 0.0) if is_clear else _UNSURE
 
@@ -125,16 +171,18 @@ def _under_topics(
     if any(_QUOTED.search(each.text) and not _WISHED.search(each.text) for each in kept):
         # The 投手が of 球団は、投手が手術を受け、…休むと発表
         if not (others := [each for each in later if each.is_somebody]):
-            return Needs(topics, True, 0.0)
-        is_clear = others == free and not others[1:] and not any(map(_is_a_condition, since))
-        return Needs(topics[-1:] + others, False, NARROWS, True) if is_clear else _UNSURE
+            is_quoted = sum(each.link is Link.TOPIC for each in topics) > 1  # 知事は、国は…と述べた
+            return _UNSURE if is_quoted else Needs(topics, True, 0.0)
+        turns = any(_is_a_condition(each) or _BUT.search(each.text) for each in since)
+        is_clear = others == free and not others[1:] and not turns
+        return Needs(topics[-1:] + others, False, 0.0, True) if is_clear else _UNSURE
     # The 力士が of 大会は、力士が勝ち、優勝した
     is_held = any(each.text.endswith(("行われ、", "開かれ、")) for each in since)
     if is_held or not (any(each.is_somebody for each in topics) or _PASSIVE.search(kept[-1].text)):
         is_clear = not (later and later[-1] in closed and later[-1].is_somebody)
         doer = [p for p in free[-1:] if p.is_somebody or not _is_done_with(p, since, kept)]
         return Needs(topics + doer, True, 0.0) if is_clear else _UNSURE
-    return Needs(topics, True, NARROWS * len(free))
+    return Needs(topics, True, 0.0)
 
 
 def _is_done_with(subject: Phrase, dropped: list[Phrase], kept: list[Phrase]) -> bool:
@@ -176,12 +224,12 @@ def _topics(phrases: list[Phrase]) -> list[Phrase]:
     for phrase in phrases:
         is_topic = phrase.link is Link.TOPIC and not _FOR_NOW.match(phrase.text)
         is_contrast |= CONTRAST.search(phrase.text) is not None
-        if is_topic or ((found or is_contrast) and phrase.text.endswith(("では", "では、"))):
+        if is_topic or ((found or is_contrast) and _WHERE.search(phrase.text)):
             # In 庁は…北部では警戒を求めた both hold, but not in 南部は晴れるが北部では荒れる.
             is_over = has_turned and (is_topic or not found[-1].is_somebody)
             found, has_turned = [*found[-1:] * (not is_over), phrase], False
-        elif _QUOTED.search(phrase.text):
-            del found[1:]  # it was part of what is quoted
+        elif _QUOTED.search(phrase.text) or (found[1:] and _BUT.search(phrase.text)):
+            del found[1:]  # it was part of what is quoted, or conceded
         else:
             has_turned |= bool(found) and phrase.link is Link.CLAUSE
     return sorted(found, key=lambda each: each.link is Link.TOPIC)  # where, and then who

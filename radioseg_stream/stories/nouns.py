@@ -17,7 +17,7 @@ _GRAMMAR = re.compile("(?!さん|ら|ぶり)[ぁ-ゖ]{1,2}")
 TITLE = re.compile("「([^、。」]{1,14})」(?!と|など)")
 _PAIRS = ("と", "や")
 _STATUS = re.compile("容疑者|被告|^[元前]")  # a name is not shown without it
-_IDLE = re.compile(r"\d+[年月日時]|取材|.*[どと]おり$")
+_IDLE = re.compile(r"\d+[年月日時]|取材|一時$|.*[どと]おり$")
 
 
 class Noun(NamedTuple):
@@ -96,6 +96,8 @@ def is_unfit(noun: str) -> bool:
 def _letter(word: Morpheme) -> str:
     if word.spelling == "ノ":
         return "S"
+    if word.part in ("副詞", "感動詞") and word.spelling >= "ァ" and word.spelling[-1] in "ンー":
+        return "N"  # a foreign name that the dictionary takes for a sound
     if word.part != "名詞":
         letter = _PARTS.get(word.part) or _MARKS.get(word.spelling, "x")
         return "x" if letter != "x" and _GRAMMAR.fullmatch(word.spelling) else letter

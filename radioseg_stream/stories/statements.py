@@ -2,45 +2,52 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from radioseg_stream.japanese.grammar import BODY, CONDITION, HEDGE, PERSON
 from radioseg_stream.japanese.syntax import Link, Phrase, parse
-from radioseg_stream.stories.cuts import BOUND
 from radioseg_stream.stories.endings import shortened
 
 # What is taken for granted, and so is beyond the reach of a later doubt.
 _GRANTED = re.compile("(?<=[たるだ])こと(?:を受けて?|から|などから|について)、$")
 _HEARSAY = re.compile("報じ|報道|伝えられ|とされ")  # the rest may deny it
 _IS_FOUND = ("がわかり、", "が分かり、")
+_IS_FEARED = re.compile("(?:おそれ|恐れ|可能性|疑い|必要)[がも]あり、$")
 _JOINS = re.compile("(?<=た)(?:ほか|うえで|上で|あと)、$|(?<=[たる])とともに、$")
 _GOES_ON = re.compile("(?:(?<=[てで]い)て|(?<=見込み|見通し)で|(?<=予定|方針)で)、$")
 # A later verb, whose noun it may describe.
 _MODIFIES = re.compile(
     "[たる]、?(?:[一-鿿ァ-ヶA-Z]|(?!こと|ため|ほか|あと|うえ|もの|など|よう|と)[ぁ-ゖ]{2,}[がはを])"
 )
-_SETS_THE_SCENE = re.compile("(?:行われ|開かれ|[あよ]り|受け|伴い|続き|加え|比べ)、$")
 _IS_A_PARTICLE = re.compile(
     "(?:に(?:対し|関し|関連し|伴い|より|つき|わたり|あたり)|を(?:めぐり|巡り|通じ|はじめ))、$"
 )
 _TOPIC = re.compile("で?は、?$")
 
 
-def statements_of(lead: str) -> Iterator[tuple[list[Phrase], float]]:
-    """Each ends plainly, and has the cost of leaving out the rest."""
-    yield (phrases := parse(shortened(lead))), 0.0
+class Statement(NamedTuple):
+    phrases: list[Phrase]  # it ends plainly
+    rest: list[Phrase]  # of the sentence, from the phrase that it ends in, unless it is the whole
+    kind: str  # what it is to that
+
+
+def statements_of(lead: str) -> Iterator[Statement]:
+    yield Statement(phrases := parse(shortened(lead)), [], "whole")
     done = ""
     for at, phrase in enumerate(phrases[:-1], 1):
         done += phrase.text
         if (granted := _GRANTED.search(done)) and not _HEARSAY.search(done):
             stated = parse(shortened(done[: granted.start()]))
-            if sum(each.particle == "が" for each in stated[-1].modifiers) < 2:
-                yield stated, BOUND  # or one is the subject of what follows
+            # A topic, or one of two subjects, is that of what follows.
+            has_topic = any(each.link is Link.TOPIC for each in stated)
+            if not has_topic and sum(each.particle == "が" for each in stated[-1].modifiers) < 2:
+                yield Statement(stated, phrases[at - 1 :], "granted")
         elif phrase in phrases[-1].modifiers and (text := _ended(done, phrase, lead)):
             reach = reach_of(phrases[:at], phrases[at:])
             rest = lead[len(done) :] if reach is None else reach
             if done.endswith(_IS_FOUND) or not (_MODIFIES.search(rest) or HEDGE.search(rest)):
-                cost = BOUND / (1 if _SETS_THE_SCENE.search(done) else 2 if reach is None else 4)
-                yield parse(shortened(text)), cost
+                kind = "first" if reach is None else "acted on"
+                yield Statement(parse(shortened(text)), phrases[at - 1 :], kind)
 
 
 def _ended(done: str, last: Phrase, lead: str) -> str | None:
@@ -55,6 +62,7 @@ def _ended(done: str, last: Phrase, lead: str) -> str | None:
         return None
     # It has the tense of the whole. A headline's present tense tells no time.
     is_past = done.endswith(_IS_FOUND) or lead.endswith(("た", "います", "です"))
+    is_past &= not _IS_FEARED.search(done)
     return re.sub("(?<=[てで])おり$", "い", done[:-1]) + ("ました" if is_past else "ます")
 
 
