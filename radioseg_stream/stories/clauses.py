@@ -1,7 +1,7 @@
 """The clauses that a headline may end with.
 
 One is an unbroken stretch of the lead, so no subject is joined to a predicate that was not its own.
-Only a reported one has more put in front: who tells, and whose deed it is. It runs to the end,
+Only its condition is put in front; or, if it is reported, who tells and whose deed it is. It runs to the end,
 where Japanese puts a negation or a doubt, unless none follows. One that cannot do without what was
 cut off begins with an ellipsis.
 """
@@ -50,23 +50,23 @@ def _ends(statement: Statement) -> Iterator[Clause]:
         if at and (len(text) < _SHORTEST or text.startswith("こと")):
             continue
         dropped, kept = phrases[:at], phrases[at:]
-        needs, is_open, doubt, is_reported = needs_of(dropped, kept)
-        names |= {p: named(p, phrases) for p in needs if p not in names}
-        doubt += sum([names[each][1] for each in needs]) + NEEDED * bool(
-            at and _REFERS.search(text)
-        )
-        loss = doubt + cost_of_cutting(dropped, kept, needs)
-        shown, start = [names[each][0] for each in needs], ""
+        needs, is_open, doubt, is_reported, condition = needs_of(dropped, kept)
+        needed = [*needs, condition] if condition else needs
+        names |= {p: named(p, phrases) for p in needed if p not in names}
+        loss = doubt + sum([names[p][1] for p in needed]) + cost_of_cutting(dropped, kept, needed)
+        loss += NEEDED * bool(at and _REFERS.search(text))
+        shown = [names[each][0] for each in needs]
+        start = f"{names[condition][0]}、" if condition else ""
         if is_reported:  # side by side in a label, either would be read as who did it
             *shown, teller, doer = shown
-            start = f"{teller}は{doer}が"
+            start = f"{teller}は{start}{doer}が"
         shown = list(filter(None, shown))
         loss += NEEDED * (len(" ".join([*shown, start + text])) > LENGTH)
         loss += BOUND * bool(_CONCEDES.search(text))  # what is conceded is no news
         if loss >= NEEDED / 2:  # whose deed it is may be among what is lost
             shown, start = [], "…"
         if len(whole := start + text) <= LENGTH:
-            yield Clause(loss, whole, shown, is_open, statement, at, needs)
+            yield Clause(loss, whole, shown, is_open, statement, at, needed)
 
 
 def _joined(phrases: list[Phrase], rest: str) -> str:

@@ -11,13 +11,17 @@ NEEDED, BOUND = 1.0, 0.1
 
 _CASES = ("を", "が", "に", "と")
 _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
-_LIMITS = re.compile("(?:一時|しては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$")
+_LIMITS = re.compile(
+    "(?:一時|[一-鿿]後に|しては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$"
+)
 _EXCEPTS = re.compile("しか$|以外|除[いきく]|のぞ[いきく]")
 # After each of these, the rest would pass for all.
 _LISTS = re.compile("(?:それに|および|少なくとも|最大で?|ただ|.*[ただ]り|.*[^ぁ-ゖ」][とや])、?")
 _PAIRS = re.compile(".*[^ぁ-ゖ」\\d]と")
 _COUNTS, _COUNTED = re.compile(r"\d\D{1,2}(?:から|、)$"), re.compile(r"\D{0,4}\d+\D{1,2}の")
-_SCOPE = re.compile(r"で\|(?:最|いちばん|一番|初|唯一)|に\|[\d一]+[度回人]|以内に\||」と\|「")
+_SCOPE = re.compile(
+    r"で\|(?:最|いちばん|一番|初|唯一)|に\|[\d一]+[度回人]|以内に\||(?:」と|に向けて?、?)\|「"
+)
 _SAYS = re.compile("[たるいだ」](?:など)?と、?$")
 _UNREAL = re.compile("(?:偽|にせ|うそ|架空|虚偽|仮|当初|かつて|元|前|次|別)の")
 _SOME = re.compile("(?:以上|以下|未満)$")  # 3時間以上使う生徒 are not all pupils

@@ -16,16 +16,18 @@ from radioseg_stream.japanese.grammar import BODY, PERSON
 from radioseg_stream.stories.clauses import LENGTH, Clause
 from radioseg_stream.stories.grading import cost_of, described
 from radioseg_stream.stories.labels import HAPPENS, Label, labels_of
+from radioseg_stream.stories.moods import DANGER
 from radioseg_stream.stories.nouns import TITLE
 from radioseg_stream.stories.terms import LONGEST, Telling
 from radioseg_stream.stories.trimming import trimmed
 
 _LEAST = 12  # characters of a lead
 _LABELS = 6  # at most
-_PRICE, _EASY = 0.0109, 44  # of a character, which is half as much again past this many
+_PRICE, _EASY = 0.0107, 44  # of a character, which is half as much again past this many
 _USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
 _TERMS = 5  # of a usual title; a story with more to say is worth a longer headline too
 _QUOTED = 0.06  # the least worth of a name that the lead puts in brackets
+_FEARED = 0.1  # added for a danger that it warns of, which matters more than the advice after it
 _DOUBTED = -0.3  # the worth of a word that may be misspelled
 _IN_A_QUOTE = re.compile("(?<![まで]し)た$|[るいだ]$")  # speech has no brackets, but is polite
 _HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
@@ -49,8 +51,11 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None
     best = (-float("inf"), text if len(text) <= LENGTH else f"{text[: LENGTH - 1]}…")
     most = sum([each for each in worths.values() if each > 0])
     costs = [(cost_of(clause, facts), clause) for clause, facts in described(text, chances)]
-    whole = [each for each in costs if each[1].is_whole and len(each[1].text) <= _EASY]
-    for cost, clause in whole or sorted(costs, key=itemgetter(0)):
+    if min(_held(text, worths).values(), default=0) >= 0:  # a short one is then not cut
+        costs = [
+            (c, each) for c, each in costs if each.is_whole and len(each.text) <= _EASY
+        ] or costs
+    for cost, clause in sorted(costs, key=itemgetter(0)):
         if most - cost - _price(len(clause.text)) > best[0]:
             worth, made = _labelled(clause, offers, worths, text)
             best = max(best, (worth - cost, made))
@@ -63,6 +68,7 @@ def _worths(telling: Telling, chances: Worths, sure: str | None) -> Worths:
     scale = (len(telling.texts) / _USUAL) ** _GROWTH / spread
     worths = {term: chance * scale for term, chance in chances.items()}
     worths |= {each: max(worths.get(each, 0), _QUOTED) for each in TITLE.findall(telling.texts[0])}
+    worths |= {each: worths.get(each, 0) + _FEARED for each in DANGER.findall(telling.texts[0])}
     return worths | {
         term: _DOUBTED * (sum(other in term for other in doubted) == 1) for term in doubted
     }

@@ -30,6 +30,7 @@ _IS_OUTDONE = re.compile(
     "に(?:[^、]{0,8}(?:敗れ|勝[っち])|次[いぐ]|代わ|比べ)|より"
 )
 _IS_HOPED = re.compile("[^、]*(?:見込|見通|目指|めざ|に向け|ため|たい|必要)")
+_WHEN = re.compile("(?:午[前後]|[日週月年]|きのう|ことし|前回|当時)の$")  # 午前の終値
 _CODE = re.compile(r"[A-Z]\d+$|\d号$")  # J1 and 台風19号 are names
 _QUANTITY = re.compile("D[NS]{0,2}$")  # 生後4か月の and 2位の only describe another
 
@@ -61,17 +62,20 @@ def labels_of(telling: Telling) -> list[Label]:
             recurs = telling.whole.count(label.text) > 1 or label.text.endswith(DENIED)
             is_plain = number or len(label.text) <= BARE or label.is_vague or label.is_role
             is_detail = (label.is_bare and is_plain) or (number and label.is_name)
-            if (recurs or not is_detail) and not (number and _is_astray(label, telling.texts[0])):
+            is_astray = number and _is_astray(label, sentence.text, telling.texts[0])
+            if (recurs or not is_detail) and not is_astray:
                 found.setdefault(label.text, label)
     return list(found.values())
 
 
-def _is_astray(label: Label, lead: str) -> bool:
+def _is_astray(label: Label, sentence: str, lead: str) -> bool:
     """One from a later sentence would pass for the lead's own: 大企業の非製造業 for its 製造業."""
     owner, joint, _ = label.text.rpartition("の")
     is_rival = bool(joint) and owner + joint in lead and label.text not in lead
     is_opposite = label.text[0] in "非不無未" and label.text[1:] in lead
-    return label.is_role or label.is_vague or is_rival or is_opposite or "疑い" in label.text
+    is_narrowed = label.is_bare and _WHEN.search(sentence, 0, label.start) is not None
+    is_other = is_rival or is_opposite or is_narrowed
+    return label.is_role or label.is_vague or is_other or "疑い" in label.text
 
 
 class _Finder:
@@ -134,13 +138,14 @@ class _Finder:
         person = next((word.spelling[:BARE] for word in words if word.use == "人名"), "")
         is_event = HAPPENS.match(self._nouns.after(end)) and not self._number
         is_plain = _IS_BARE.fullmatch(letters) or (self._number and _IS_OWNED.fullmatch(letters))
+        head = re.split("[のたる]", text)[-1] or text
         return Label(
             *(-self._number, self._nouns.at[first], self._nouns.at[end], text),
             is_bare=not (mood or is_event) and _IS_BARE.fullmatch(letters) is not None,
             is_name="H" in letters or "O" in letters,
             is_role=is_role(text, words),
             is_vague=not mood and bool(is_plain) and is_vague(words),
-            mark=person if PERSON.search(text) and person else text.rpartition("の")[2][-_TAIL:],
+            mark=person if PERSON.search(text) and person else head[-_TAIL:],
         )
 
     def _stands_alone(self, first: int, end: int, mood: str) -> bool:

@@ -7,11 +7,12 @@ import re
 
 from radioseg_stream.japanese.grammar import BARE, CONTRAST, HEDGE, UNDONE
 
-SUSPECTED, DENIED = "の疑い", "なし"
+SUSPECTED, FEARED, DENIED = "の疑い", "のおそれ", "なし"
 
 _NEAR = 12  # characters after a deed
 _SUPPOSED = re.compile("想定|仮定")
 _TOPIC = re.compile("(?<![でにと])は、|について|をめぐ")
+_IS_FEARED = re.compile("(?:の|[とに]なる|が(?:発生する|起きる)|する)(?:おそれ|恐れ)")
 _IS_NONE = re.compile("は(?:あり|い)ません(?:でした)?(?:。|$)")
 _IS_NO_SUBJECT = re.compile(
     "し[たて、ま]|され|する|な[^ど]|"  # a verb or an adjective
@@ -32,6 +33,7 @@ _GOES_ON = re.compile(
 )
 _CHARGES = re.compile("疑い|逮捕|送検|起訴|罪に問")
 _UNSURE = re.compile("疑い|として|と[み見]られ")
+DANGER = re.compile(f"[一-鿿]{{2,}}(?={_IS_FEARED.pattern})")
 
 
 def mood_of_noun(rest: str, is_deed: bool) -> str | None:
@@ -39,6 +41,8 @@ def mood_of_noun(rest: str, is_deed: bool) -> str | None:
         return None
     if UNDONE.search(rest, 0, _NEAR if is_deed else _NEAR // BARE):
         return DENIED if _IS_NONE.match(rest) else None  # 利下げ is no label for 利下げを見送った
+    if _IS_FEARED.match(rest):
+        return FEARED
     if _IS_NO_SUBJECT.match(rest):
         return None
     return SUSPECTED if rest.startswith(SUSPECTED) or (is_deed and _IS_A_CRIME.match(rest)) else ""

@@ -1,4 +1,4 @@
-"""What a label must say for the clause after it to be true: its condition, subject and matter."""
+"""What a headline must say before its clause for that to be true: its condition, subject and matter."""
 
 import re
 from itertools import takewhile
@@ -33,6 +33,7 @@ class Needs(NamedTuple):
     is_open: bool  # whether the clause has no subject, so that a label may be read as that
     doubt: float  # the cost, if the parse is unsure of them
     is_reported: bool = False  # if the last two are who tells, and whose deed it is
+    condition: Phrase | None = None
 
 
 _UNSURE = Needs([], True, NEEDED / 2)  # it names nobody
@@ -40,7 +41,7 @@ _UNSURE = Needs([], True, NEEDED / 2)  # it names nobody
 
 def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     asserted = takewhile(lambda each: not _QUOTED.search(each.text), reversed(dropped))
-    conditions = [each for each in asserted if _is_a_condition(each) and _reaches(each, dropped)]
+    conditions = (each for each in asserted if _is_a_condition(each) and _reaches(each, dropped))
     has_object = any(p.particle == "を" and not FORMAL.fullmatch(p.text[:-1]) for p in kept)
     cut = (each for head in kept for each in head.modifiers if each not in kept)
     about = (each for each in cut if _ABOUT.search(each.text) and not each.text.startswith("こと"))
@@ -56,7 +57,7 @@ def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
         doers = _UNSURE
     if any(_QUOTED.search(each.text) for each in kept[-2:]) and not _PASSIVE.search(kept[-1].text):
         doers = _with_teller(doers, dropped, kept)
-    return doers._replace(phrases=matters[:1] + conditions[:1] + doers.phrases)
+    return doers._replace(phrases=matters[:1] + doers.phrases, condition=next(conditions, None))
 
 
 def named(last: Phrase, lead: list[Phrase]) -> tuple[str, float]:

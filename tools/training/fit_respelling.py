@@ -37,6 +37,7 @@ from tools.training import logistic, written
 from tools.training.bulletins import TRANSCRIPTS
 
 ARTICLES, SENTENCES, LONGEST = 360, 6, 110  # the last in characters
+VOICED = ("national", "society")  # of the written reports; hearing more would take hours
 RIDGE, FOLDS = 0.6, 5
 HARMLESS = 0.3  # the cost of one wrong word for another, beside that of spoiling a right one
 SLACK = 3  # characters by which a word may be out of place
@@ -103,7 +104,7 @@ def main(corpora):
     articles = written.articles(corpora)
     voiced_ones = random.Random(0).sample(range(len(articles)), ARTICLES)
     texts = {number: written.read_out(articles[number]) for number in voiced_ones}
-    texts |= {f"report-{number}": text for number, (_, text) in enumerate(written.reports())}
+    texts |= {f"report-{number}": text for number, (_, text) in enumerate(written.reports(VOICED))}
     load = cache(lambda: load_recogniser(None, "cpu", 1))
     stories = [heard(name, text, load) for name, text in texts.items()]
     random.Random(0).shuffle(stories)

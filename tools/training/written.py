@@ -140,9 +140,9 @@ def articles(corpora):
     return read_corpus(corpora / NEWS)
 
 
-def reports():
+def reports(fields=None):
     """The title and the text of each."""
-    paths = sorted((FOLDER / "titles").iterdir())
+    paths = [p for p in sorted((FOLDER / "titles").iterdir()) if p.stem in (fields or [p.stem])]
     return [line.split("\t") for path in paths for line in lines_of(path)]
 
 
