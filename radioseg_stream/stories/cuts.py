@@ -14,20 +14,25 @@ _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
 _LIMITS = re.compile(
     "(?:一時|[一-鿿]後に|しては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$"
 )
-_EXCEPTS = re.compile("しか$|以外|除[いきく]|のぞ[いきく]")
+_EXCEPTS = re.compile("しか(?: |$)|以外|除[いきく]|のぞ[いきく]")
 # After each of these, the rest would pass for all.
 _LISTS = re.compile("(?:それに|および|少なくとも|最大で?|ただ|.*[ただ]り|.*[^ぁ-ゖ」][とや])、?")
 _PAIRS = re.compile(".*[^ぁ-ゖ」\\d]と")
 _COUNTS, _COUNTED = re.compile(r"\d\D{1,2}(?:から|、)$"), re.compile(r"\D{0,4}\d+\D{1,2}の")
 _SCOPE = re.compile(
-    r"で\|(?:最|いちばん|一番|初|唯一)|に\|[\d一]+[度回人]|以内に\||(?:」と|に向けて?、?)\|「"
+    r"で\|(?:最|いちばん|一番|初|唯一)|に\|[\d一]+[度回人]|以内に\||\|どうか|(?:」と|に向けて?、?)\|「"
 )
 _SAYS = re.compile("[たるいだ」](?:など)?と、?$")
-_UNREAL = re.compile("(?:偽|にせ|うそ|架空|虚偽|仮|当初|かつて|元|前|次|別)の")
+_JUDGES = re.compile("批判|非難|反論|謝罪|陳謝|抗議")  # these tell enough without the words
+_UNREAL = re.compile("(?:偽|にせ|うそ|架空|虚偽|仮|当初|かつて|元|前|次|別|すべて|全て|ほか)の")
 _SOME = re.compile("(?:以上|以下|未満)$")  # 3時間以上使う生徒 are not all pupils
 _HOW_MANY = re.compile(r"(?:\d[人件割%]|分の\d)余?り?の$")
 _NEGATION = re.compile("ない|なか|なく|ません|[せれえ]ず")
-CONTRASTS_GROUPS = re.compile("人に比べ|リスク|割合|傾向")
+# What is compared or counted is only that which was described.
+MEASURES = re.compile(
+    r"人に比べ|リスク|割合|傾向|増[え加]|減[っり少]|[件人円].{0,3}に[上の]|件以上|\d回発生"
+)
+_PART = re.compile(r"分の\d|\d割[^引]|少なくとも|一部[ので]|最大で")
 FIRST_OF_TWO = re.compile("[^ぁ-ゖ」\\d円人%]と、$")
 _COMPARES = re.compile("比べて?、?$")
 _TELLS_WHAT = re.compile("と(?:いう|する|の)$")
@@ -37,7 +42,9 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
     """Those `shown` are dropped, but stand in the label."""
     if not dropped:
         return 0.0
-    cost = _torn(dropped, kept, shown)
+    if tears(dropped, kept):
+        return NEEDED
+    cost = _edge_loss(dropped[-1], kept, shown)
     for head in kept:
         cases = {each.particle for each in head.modifiers if each in kept}
         for each in (each for each in head.modifiers if each not in kept):
@@ -51,40 +58,48 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
     return cost
 
 
-def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> float:
-    """What is lost whatever the parse says."""
+def tears(dropped: list[Phrase], kept: list[Phrase]) -> bool:
+    return _tears_a_phrase(dropped, kept) or _tears_a_list(dropped, kept[0])
+
+
+def _tears_a_list(dropped: list[Phrase], first: Phrase) -> bool:
+    """Then the rest of it would pass for all."""
     last = dropped[-1]
-    joint = f"{last.text}|{kept[0].text}"
-    if any(_EXCEPTS.search(each.text) for each in dropped):
-        return NEEDED
     owned = next((p for p in reversed(dropped) if p.particle != "の" or p.has_comma), last)
     clause = takewhile(lambda each: each.link is not Link.TOPIC, reversed(dropped))
-    if any(FIRST_OF_TWO.search(each.text) and not each.is_predicate for each in clause):
-        return NEEDED  # 北斗電機と、内視鏡に強い光洋精機は
-    if _LISTS.fullmatch(last.text) or _PAIRS.fullmatch(owned.text):
-        return NEEDED
-    if (
-        last.has_comma
-        and last.link is Link.NOUN
-        and any(_PAIRS.fullmatch(p.text) for p in last.modifiers)
-    ):
-        return NEEDED  # 県と市、町は
-    if last.particle == "から" and last.words[0].use == kept[0].words[0].use == "地名":
-        return NEEDED  # 関東から九州の
-    if _COUNTS.search(last.text) and _COUNTED.match(kept[0].text):
-        return NEEDED  # 20代から30代の4人; 懲役3年、執行猶予5年
-    if not last.has_comma and (last.words[-1].part == "副詞" or _SCOPE.search(joint)):
-        return NEEDED  # ほぼすべて
-    if last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and kept[0].text >= "一":
-        return NEEDED  # it may be one name
-    if FORMAL.fullmatch(kept[0].words[0].spelling) and not last.has_comma:
-        return NEEDED  # 逮捕も視野に
-    is_own = any(each.particle in ("が", "を") for each in last.modifiers)
-    if last.has_verb and len(last.words) == 1 and last.link is Link.CLAUSE and not is_own:
-        return NEEDED  # 売り注文
+    said = " ".join(["、", *[each.text for each in dropped]])
+    is_listed = last.has_comma and last.link is Link.NOUN
+    return bool(
+        _LISTS.fullmatch(last.text)
+        or _PAIRS.fullmatch(owned.text)
+        or (is_listed and any(_PAIRS.fullmatch(p.text) for p in last.modifiers))  # 県と市、町は
+        or (last.particle == "から" and last.words[0].use == first.words[0].use == "地名")
+        or (_COUNTS.search(last.text) and _COUNTED.match(first.text))  # 20代から30代の4人
+        or any(FIRST_OF_TWO.search(each.text) and not each.is_predicate for each in clause)
+        or _EXCEPTS.search(said)
+        or _PART.search(said, said.rfind("、"))
+    )
+
+
+def _tears_a_phrase(dropped: list[Phrase], kept: list[Phrase]) -> bool:
+    """Whatever the parse says."""
+    last, first = dropped[-1], kept[0]
     is_owner = last.particle == "の" and not CONTRAST.search(last.text)
     if is_owner and any(CONTRAST.search(each.text) for each in dropped[-2:] + kept):
-        return NEEDED  # it tells the two cases apart
+        return True  # it tells the two cases apart
+    if last.has_comma:
+        return False
+    is_stem = last.has_verb and len(last.words) == 1 and last.link is Link.CLAUSE
+    return bool(
+        last.words[-1].part == "副詞"  # ほぼすべて
+        or _SCOPE.search(f"{last.text}|{first.text}")
+        or (last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and first.text >= "一")
+        or FORMAL.fullmatch(first.words[0].spelling)  # 逮捕も視野に
+        or (is_stem and all(p.particle not in ("が", "を") for p in last.modifiers))  # 売り注文
+    )
+
+
+def _edge_loss(last: Phrase, kept: list[Phrase], shown: list[Phrase]) -> float:
     if last in shown:  # only a speaker reads well with a colon for its particle
         return 0.0 if last.link is Link.TOPIC and last.is_somebody else BOUND
     is_torn = (kept[0].is_predicate and len(kept) > 1) or last.text.endswith(("が", "を"))
@@ -94,8 +109,8 @@ def _torn(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> flo
 def _holds_only_so(modifier: Phrase, kept: list[Phrase]) -> bool:
     """What is denied or compared: 重い副作用はなかった, よく眠る人はリスクが低い."""
     verb = next((each for each in kept[1:] if each.is_predicate), kept[0])
-    is_compared = modifier.has_verb and any(CONTRASTS_GROUPS.search(each.text) for each in kept)
-    return is_compared or _NEGATION.search(verb.text) is not None
+    is_compared = modifier.has_verb and MEASURES.search("".join([p.text for p in kept[1:]]))
+    return bool(is_compared) or _NEGATION.search(verb.text) is not None
 
 
 def _noun_loss(modifier: Phrase, kept: list[Phrase]) -> float:
@@ -124,7 +139,8 @@ def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -
         return 0.0  # it is some other verb's
     if modifier.particle in ("を", "が") or CONDITION.search(modifier.text):
         return NEEDED * (1 + is_next)
-    if _LIMITS.search(modifier.text) or (_SAYS.search(modifier.text) and "を" not in cases):
+    is_content = _SAYS.search(modifier.text) and not ("を" in cases or _JUDGES.match(head.text))
+    if is_content or _LIMITS.search(modifier.text):
         return NEEDED
     if _COMPARES.search(modifier.text) and any(word.part == "形容詞" for word in head.words):
         return NEEDED

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -38,7 +38,7 @@ def described(lead: str, chances: dict[str, float]) -> Iterator[tuple[Clause, Fa
 
 def _facts(clause: Clause, share: float) -> Facts:
     phrases, rest, kind = clause.statement
-    dropped, kept = phrases[: clause.start], phrases[clause.start :]
+    dropped, kept = clause.parts
     whole = len(phrases) + len(rest[1:])
     measures = {
         "any": 1.0,
@@ -68,7 +68,7 @@ def _deed(name: str, phrases: list[Phrase]) -> list[str]:
     return marks + [f"{name} last {each.text[-3:]}" for each in phrases[-1:]]
 
 
-def _cut(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> list[str]:
+def _cut(dropped: list[Phrase], kept: list[Phrase], shown: Sequence[Phrase]) -> list[str]:
     last, first = dropped[-1], kept[0]
     marks = [
         *(f"after {_shape(last)}", f"after {_tail(last)}", f"after {last.words[0].lemma}"),

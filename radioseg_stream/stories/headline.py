@@ -82,7 +82,7 @@ def _labelled(
     clause: Clause, offers: dict[Label, Worths], worths: Worths, lead: str
 ) -> tuple[float, str]:
     """What the clause needs comes last, next to it."""
-    needs, chosen = clause.needs, list[Label]()
+    needs, chosen = list(clause.needs), list[Label]()
     said = " ".join([*needs, clause.text])
     known = _held(said, worths)
     left = [

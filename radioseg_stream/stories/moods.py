@@ -23,6 +23,7 @@ _IS_NO_SUBJECT = re.compile(
 )
 _IS_A_CRIME = re.compile("を(?:繰り返し|行っ|はたらい|し)(?:てい)?た疑い")
 _PAST = "(?:し|され)(?:てい)?た"
+_IS_LONG_AGO = re.compile(r"(?:し|され)て(?:から)?、?(?:\d+日で|\d+(?:年|か月))")
 _IS_GRANTED = re.compile(
     f"{_PAST}(?:(?!場合|際|とき|時|疑い|罪|容疑|可能性|よう|方)、?[一-鿿ァ-ヶA-Z\\d「]|こと|"
     "と、?[^、]{0,24}(?:発表|明らかに|認め))"
@@ -51,6 +52,8 @@ def mood_of_noun(rest: str, is_deed: bool) -> str | None:
 def mood_of_deed(rest: str, reach: str) -> str | None:
     """Only what is done or under way has one. `reach` is the part of the rest that bears on it."""
     if _SUPPOSED.search(rest) or _is_conceded(rest) or UNDONE.search(rest, 0, _NEAR):
+        return None
+    if _IS_LONG_AGO.match(rest):
         return None
     if _IS_GRANTED.match(rest):
         return ""

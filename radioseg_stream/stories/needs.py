@@ -1,4 +1,4 @@
-"""What a headline must say before its clause for that to be true: its condition, subject and matter."""
+"""What must stand before a clause for it to be true: its condition, subject and matter."""
 
 import re
 from itertools import takewhile
@@ -8,8 +8,8 @@ from radioseg_stream.japanese.grammar import CONDITION, CONTRAST, FORMAL, PERSON
 from radioseg_stream.japanese.syntax import Link, Phrase
 from radioseg_stream.stories.cuts import (
     BOUND,
-    CONTRASTS_GROUPS,
     FIRST_OF_TWO,
+    MEASURES,
     NEEDED,
     cost_of_cutting,
 )
@@ -45,8 +45,11 @@ def needs_of(dropped: list[Phrase], kept: list[Phrase]) -> Needs:
     has_object = any(p.particle == "を" and not FORMAL.fullmatch(p.text[:-1]) for p in kept)
     cut = (each for head in kept for each in head.modifiers if each not in kept)
     about = (each for each in cut if _ABOUT.search(each.text) and not each.text.startswith("こと"))
+    said = "".join([each.text for each in kept])
     matters = [
-        each for each in about if not has_object or PERSON.search(_MARKER.sub("", each.text))
+        each
+        for each in about
+        if not has_object or PERSON.search(name := _MARKER.sub("", each.text)) or name in said
     ]
     whom = (each for each in dropped if _WHOM.search(each.text))
     matters += [each for each in whom if PERSON.search(_MARKER.sub("", each.text))]
@@ -73,7 +76,7 @@ def named(last: Phrase, lead: list[Phrase]) -> tuple[str, float]:
             break
     loss, text = min(choices, key=lambda each: each[0])
     loss += NEEDED * (_is_subject(last) and last.is_predicate)  # 見つかったのが
-    if any(CONTRASTS_GROUPS.search(each.text) for each in lead[len(phrases) :]):  # よく眠る人は
+    if MEASURES.search("".join([each.text for each in lead[len(phrases) :]])):  # よく眠る人は
         loss += NEEDED * any(each.has_verb and each.text not in text for each in last.modifiers)
     is_one_of_two = any(FIRST_OF_TWO.search(each.text) for each in phrases[:-1])
     loss += BOUND * (len(text) == 1) + NEEDED / 2 * is_one_of_two
@@ -91,7 +94,8 @@ def _carries(subject: Phrase, dropped: list[Phrase], kept: list[Phrase]) -> bool
     the next, but a thing seldom does unless it is the sentence's one topic.
     """
     since = dropped[dropped.index(subject) + 1 :]
-    if any(map(_is_another, since + kept)):
+    others = filter(_is_another, since + kept)
+    if any(each.is_somebody or not PERSON.search(subject.name) for each in others):
         return False
     if subject.is_somebody or _WHERE.search(subject.text):
         return True
@@ -175,7 +179,8 @@ def _under_topics(
             is_quoted = sum(each.link is Link.TOPIC for each in topics) > 1  # 知事は、国は…と述べた
             return _UNSURE if is_quoted else Needs(topics, True, 0.0)
         turns = any(_is_a_condition(each) or _BUT.search(each.text) for each in since)
-        is_clear = others == free and not others[1:] and not turns
+        goes_on = since[-1].link is Link.CLAUSE or since[-1] in others
+        is_clear = others == free and not others[1:] and goes_on and not turns
         return Needs(topics[-1:] + others, False, 0.0, True) if is_clear else _UNSURE
     # The 力士が of 大会は、力士が勝ち、優勝した
     is_held = any(each.text.endswith(("行われ、", "開かれ、")) for each in since)
