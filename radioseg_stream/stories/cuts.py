@@ -32,7 +32,7 @@ _NEGATION = re.compile("ない|なか|なく|ません|[せれえ]ず")
 MEASURES = re.compile(
     r"人に比べ|リスク|割合|傾向|増[え加]|減[っり少]|[件人円].{0,3}に[上の]|件以上|\d回発生"
 )
-_PART = re.compile(r"分の\d|\d割[^引]|少なくとも|一部[ので]|最大で")
+_PART = re.compile(r"(?:分の ?\d|\d割[^引]|少なくとも|一部[ので]|最大で)[^、]*(?:(?<=[では])、)?$")
 FIRST_OF_TWO = re.compile("[^ぁ-ゖ」\\d円人%]と、$")
 _COMPARES = re.compile("比べて?、?$")
 _TELLS_WHAT = re.compile("と(?:いう|する|の)$")
@@ -67,7 +67,7 @@ def _tears_a_list(dropped: list[Phrase], first: Phrase) -> bool:
     last = dropped[-1]
     owned = next((p for p in reversed(dropped) if p.particle != "の" or p.has_comma), last)
     clause = takewhile(lambda each: each.link is not Link.TOPIC, reversed(dropped))
-    said = " ".join(["、", *[each.text for each in dropped]])
+    said = " ".join([each.text for each in dropped])
     is_listed = last.has_comma and last.link is Link.NOUN
     return bool(
         _LISTS.fullmatch(last.text)
@@ -77,7 +77,7 @@ def _tears_a_list(dropped: list[Phrase], first: Phrase) -> bool:
         or (_COUNTS.search(last.text) and _COUNTED.match(first.text))  # 20代から30代の4人
         or any(FIRST_OF_TWO.search(each.text) and not each.is_predicate for each in clause)
         or _EXCEPTS.search(said)
-        or _PART.search(said, said.rfind("、"))
+        or _PART.search(said)
     )
 
 

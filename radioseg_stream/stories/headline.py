@@ -23,7 +23,7 @@ from radioseg_stream.stories.trimming import trimmed
 
 _LEAST = 12  # characters of a lead
 _LABELS = 6  # at most
-_PRICE, _EASY = 0.0107, 44  # of a character, which is half as much again past this many
+_PRICE, _EASY = 0.0109, 44  # of a character, which is half as much again past this many
 _USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
 _TERMS = 5  # of a usual title; a story with more to say is worth a longer headline too
 _QUOTED = 0.06  # the least worth of a name that the lead puts in brackets
