@@ -257,8 +257,9 @@ class Features:
         """How much rare matter the unit shares with the 1, 2, ... WINDOW units before it, and how
         much it does not.
         """
-        ages = np.minimum(self._count - 1 - seen[items], WINDOW)
-        seen[items] = self._count
+        slots = items % len(seen)  # a word may be listed after the stream has begun
+        ages = np.minimum(self._count - 1 - seen[slots], WINDOW)
+        seen[slots] = self._count
         return np.log1p(_SHARES @ np.bincount(ages, rarity[items], WINDOW + 1))
 
     def _new_name(self, own: set[str]) -> Table:

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from radioseg_stream.airtime.belief import KINDS, Belief, Step
 from radioseg_stream.airtime.features import SPAN, WINDOW, Features
+from radioseg_stream.japanese.reading import UserWord
 from radioseg_stream.topics.grams import gram_slots
 from radioseg_stream.topics.scorer import score
+from radioseg_stream.topics.vocabulary import load_vocabulary
 from radioseg_stream.units import Unit
 from tests.support import STORIES
 
@@ -64,3 +66,11 @@ def test_looking_back_agrees_with_counting_every_path(seed, count):
 )
 def test_an_opening_is_whole_words(engine, text, opening):
     assert score(Unit(0, 1, text=text), engine.vocabulary).opening == opening
+
+
+def test_a_word_that_is_listed_while_a_stream_is_open_is_evidence():
+    vocabulary = load_vocabulary(None, None)
+    features = Features(vocabulary)
+    vocabulary.become(vocabulary.with_words([UserWord("光陽製菓", "コーヨーセーカ")]))
+    run = [score(Unit(0, 1, text="光陽製菓です。"), vocabulary) for _ in range(2)]
+    assert [features.feed(scored) for scored in run][-1].span[1, SPAN.index("shared_words")] > 0
