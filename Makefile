@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.product
 	$(BIN)/radioseg demo
 
+# More workers than two cores, since the tests of live streams mostly wait.
 test: .venv/.dev
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

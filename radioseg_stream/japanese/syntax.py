@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from radioseg_stream.japanese.dictionary import Morpheme, morphemes
-from radioseg_stream.japanese.grammar import BODY, PERSON
+from radioseg_stream.japanese.grammar import BODY, CONDITION, PERSON
 
 _NOUNS = ("名詞", "代名詞", "接頭辞", "形状詞")
 _CONJUGATED = ("動詞", "形容詞", "助動詞")
@@ -62,14 +62,26 @@ class Phrase:
         return self.is_predicate and any(word.part == "動詞" for word in self.words)
 
     @property
+    def is_doer(self) -> bool:
+        return self.particle == "が" and self.link is Link.CASE
+
+    @property
+    def is_subject(self) -> bool:
+        return self.link is Link.TOPIC or self.is_doer
+
+    @property
+    def is_condition(self) -> bool:
+        return CONDITION.search(self.text) is not None
+
+    @property
     def is_somebody(self) -> bool:
         """A person or a body, or a name that may be one."""
         name = self.name
-        is_name = self._noun.group == "固有名詞" and not name.endswith(("側", "部", "地方"))
+        is_name = self.noun.group == "固有名詞" and not name.endswith(("側", "部", "地方"))
         return is_name or name.endswith("」") or bool(PERSON.search(name) or BODY.search(name))
 
     @property
-    def _noun(self) -> Morpheme:
+    def noun(self) -> Morpheme:
         """The word before its particle."""
         return self.words[-2 - self.has_comma :][0]
 
@@ -84,7 +96,7 @@ class Phrase:
             return Link.CLAUSE
         if last.part in ("名詞", "接尾辞") and self.has_comma and not _DATE.fullmatch(self.text):
             return Link.NOUN  # one of a list, or a title before a name
-        if self.particle == "は" and self._noun.part != "助詞":
+        if self.particle == "は" and self.noun.part != "助詞":
             return Link.TOPIC
         return Link.CASE
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from radioseg_stream.japanese.syntax import Link, Phrase
 from radioseg_stream.stories.cuts import BOUND, NEEDED, cost_of_cutting, tears
-from radioseg_stream.stories.needs import named, needs_of
+from radioseg_stream.stories.doers import doers_of
+from radioseg_stream.stories.needs import condition_of, matter_of, named
 from radioseg_stream.stories.statements import Statement, statements_of
 
 LENGTH = 64  # characters of a headline, at most
@@ -65,7 +66,8 @@ def _ends(statement: Statement) -> Iterator[Clause]:
 def _completed(clause: Clause) -> Clause:
     """With what it needs."""
     (dropped, kept), text = clause.parts, clause.text
-    needs, is_open, doubt, is_reported, condition = needs_of(dropped, kept)
+    doers, is_open, doubt, is_reported = doers_of(dropped, kept)
+    needs, condition = matter_of(dropped, kept) + doers, condition_of(dropped)
     needed = [*needs, condition] if condition else needs
     names = {each: named(each, clause.statement.phrases) for each in needed}
     shown = [names[each][0] for each in needs]

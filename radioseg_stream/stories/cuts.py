@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from radioseg_stream.japanese.grammar import BODY, CONDITION, CONTRAST, FORMAL, is_role
+from radioseg_stream.japanese.grammar import BODY, CONTRAST, FORMAL, is_role
 from radioseg_stream.japanese.syntax import Link, Phrase
 
 # The rest is false or broken; it is hard to follow. Finer losses are left to `grading`.
@@ -137,7 +137,7 @@ def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -
         return BOUND / 2  # it means "but"
     if modifier.particle == "が" and "が" in cases:
         return 0.0  # it is some other verb's
-    if modifier.particle in ("を", "が") or CONDITION.search(modifier.text):
+    if modifier.particle in ("を", "が") or modifier.is_condition:
         return NEEDED * (1 + is_next)
     is_content = _SAYS.search(modifier.text) and not ("を" in cases or _JUDGES.match(head.text))
     if is_content or _LIMITS.search(modifier.text):

@@ -50,11 +50,10 @@ def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None
     offers = {label: _held(label.text, worths) for label in labels_of(telling)}
     best = (-float("inf"), text if len(text) <= LENGTH else f"{text[: LENGTH - 1]}…")
     most = sum([each for each in worths.values() if each > 0])
-    costs = [(cost_of(clause, facts), clause) for clause, facts in described(text, chances)]
-    if min(_held(text, worths).values(), default=0) >= 0:  # a short one is then not cut
-        costs = [
-            (c, each) for c, each in costs if each.is_whole and len(each.text) <= _EASY
-        ] or costs
+    clauses = list(described(text, chances))
+    whole = [(each, facts) for each, facts in clauses if each.is_whole and len(each.text) <= _EASY]
+    is_doubted = any(worth < 0 for worth in _held(text, worths).values())
+    costs = [(cost_of(*each), each[0]) for each in (clauses if is_doubted else whole or clauses)]
     for cost, clause in sorted(costs, key=itemgetter(0)):
         if most - cost - _price(len(clause.text)) > best[0]:
             worth, made = _labelled(clause, offers, worths, text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from radioseg_stream.japanese.grammar import BODY, CONDITION, HEDGE, PERSON
+from radioseg_stream.japanese.grammar import BODY, HEDGE, PERSON
 from radioseg_stream.japanese.syntax import Link, Phrase, parse
 from radioseg_stream.stories.endings import shortened
 
@@ -70,7 +70,7 @@ def reach_of(before: list[Phrase], after: list[Phrase]) -> str | None:
     """If the sentence turns to what somebody does about it, the words until then. No doubt of
     theirs reaches back.
     """
-    if any(CONDITION.search(each.text) for each in before):
+    if any(each.is_condition for each in before):
         return None
     text = ""
     for phrase in after:
