@@ -1,7 +1,7 @@
 """The default method: decides as it listens what each unit is part of.
 
 Every unit updates a belief about the kind of piece on air and where it began. A story's boundary is
-announced once its chance passes a bar that starts high and sinks as the wait grows, so strong
+announced once its chance passes a bar, which sinks once the wait grows long, so strong
 evidence is acted on at once and only doubt costs time. Nothing else is urgent: units wait in
 `_pending` for hindsight, and are then folded into their likeliest story or segment.
 """
@@ -40,7 +40,7 @@ LONGEST_SEGMENT = 600.0  # seconds. Past four fifths of that, it ends with its s
 _NEAR = 10.0  # seconds within which possible starts pool their chances
 _OVER = 0.02  # the chance of news below which a story is closed without waiting
 _LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
-_PATIENCE_PER_NAT = 10  # seconds; the bar for a boundary starts at patience over this, in log odds
+_PATIENCE_PER_NAT = 17  # seconds; the bar for a boundary starts at patience over this, in log odds
 _LOOSE_TALK = 120.0  # seconds of speech outside any story that count as one for alerts
 _SHOWN_WORDS, _SHOWN_WEIGHT = 5, 0.5  # a unit shows so many of the words that weigh so much
 
@@ -169,7 +169,7 @@ class StoryTracker:
             near = [c for c, t in zip(chances, times, strict=True) if abs(t - times[at]) <= _NEAR]
             # If a story has surely begun hereabouts, its likeliest start is better than none.
             is_due = (at < final or waited >= self._patience) and chance == max(near)
-            if is_due and sum(near) >= self._bar(max(waited, self._patience)):
+            if is_due and sum(near) >= self._bar(waited):
                 return at
             # Talk that takes up its subject again would soon explain a flash away.
             in_talk = not self._in_story or (at and self._pending[at - 1].roles[Role.TALK] >= 0.5)
@@ -179,7 +179,7 @@ class StoryTracker:
         return None
 
     def _bar(self, waited: float) -> float:
-        left = 0.5 ** (waited / self._patience) if self._patience else 0.0
+        left = 0.5 ** max(0, waited / self._patience - 1) if self._patience else 0.0
         return 1 / (1 + math.exp(-self._patience / _PATIENCE_PER_NAT * left))
 
     def _assume(self, at: int, possible: NDArray[np.bool_]) -> None:

@@ -20,7 +20,7 @@ LENGTH = 64  # characters of a headline, at most
 _SHORTEST = 5  # of a clause
 _REFERS = re.compile("^(?:[こそ][のれこ]|同)|[こそ]れを|そのような|いずれも")
 _CONCEDES = re.compile("ものの、|れていたが、")
-_PAUSE = re.compile("(?<=[^ぁ-ゖ][はがでにを])、(?=[^ぁ-ゖ])")  # print can do without it
+_PAUSE = re.compile("(?<=[^たすの][はがでにを])、(?=[^ぁ-ゖ])")  # print can do without it
 
 
 class Clause(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from radioseg_stream.japanese.grammar import BODY, CONTRAST, FORMAL, is_role
+from radioseg_stream.japanese.grammar import BODY, CONTRAST, FORMAL, is_role, is_vague
 from radioseg_stream.japanese.syntax import Link, Phrase
 
 # The rest is false or broken; it is hard to follow. Finer losses are left to `grading`.
@@ -14,11 +14,12 @@ _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
 _LIMITS = re.compile(
     "(?:一時|[一-鿿]後に|しては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$"
 )
-_EXCEPTS = re.compile("しか(?: |$)|以外|除[いきく]|のぞ[いきく]")
+_EXCEPTS = re.compile("しか(?: |$)|以外|除[いきく]|のぞ[いきく]|事実 ?で?は ?(?:な|あり)")
 # After each of these, the rest would pass for all.
 _LISTS = re.compile("(?:それに|および|少なくとも|最大で?|ただ|.*[ただ]り|.*[^ぁ-ゖ」][とや])、?")
 _PAIRS = re.compile(".*[^ぁ-ゖ」\\d]と")
 _COUNTS, _COUNTED = re.compile(r"\d\D{1,2}(?:から|、)$"), re.compile(r"\D{0,4}\d+\D{1,2}の")
+_FIGURE = re.compile(r"\d(?:[ァ-ー]{2,}|[人円度%棟戸件]|世帯)、$")  # 港で1メートル、岬で90センチ
 _SCOPE = re.compile(
     r"で\|(?:最|いちばん|一番|初|唯一)|に\|[\d一]+[度回人]|以内に\||\|どうか|(?:」と|に向けて?、?)\|「"
 )
@@ -68,6 +69,7 @@ def _tears_a_list(dropped: list[Phrase], first: Phrase) -> bool:
     owned = next((p for p in reversed(dropped) if p.particle != "の" or p.has_comma), last)
     clause = takewhile(lambda each: each.link is not Link.TOPIC, reversed(dropped))
     said = " ".join([each.text for each in dropped])
+    figures = takewhile(lambda each: not each.is_predicate, reversed(dropped))
     is_listed = last.has_comma and last.link is Link.NOUN
     return bool(
         _LISTS.fullmatch(last.text)
@@ -76,6 +78,7 @@ def _tears_a_list(dropped: list[Phrase], first: Phrase) -> bool:
         or (last.particle == "から" and last.words[0].use == first.words[0].use == "地名")
         or (_COUNTS.search(last.text) and _COUNTED.match(first.text))  # 20代から30代の4人
         or any(FIRST_OF_TWO.search(each.text) and not each.is_predicate for each in clause)
+        or any(each.link is Link.NOUN and _FIGURE.search(each.text) for each in figures)
         or _EXCEPTS.search(said)
         or _PART.search(said)
     )
@@ -124,6 +127,8 @@ def _noun_loss(modifier: Phrase, kept: list[Phrase]) -> float:
     is_unnamed = BODY.search(name) and all(word.group != "固有名詞" for word in head.words)
     if modifier.particle == "の" and (is_role(name, head.words) or is_unnamed or head.is_predicate):
         return NEEDED
+    if modifier.words[0].part in ("形容詞", "形状詞") and is_vague(head.words):
+        return NEEDED  # 冷静な行動
     if _UNREAL.fullmatch(modifier.text) or any(_SOME.search(p.text) for p in modifier.modifiers):
         return NEEDED
     # A name is the same without it, but エンジン車の販売 is not 販売.

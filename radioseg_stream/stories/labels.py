@@ -9,7 +9,7 @@ from typing import NamedTuple
 from radioseg_stream.japanese.grammar import BARE, BODY, FORMAL, JOINING, PERSON, is_role, is_vague
 from radioseg_stream.japanese.syntax import Link, Phrase, phrases_of
 from radioseg_stream.stories.cuts import BOUND, cost_of_cutting
-from radioseg_stream.stories.moods import DENIED, SUSPECTED, is_proven, mood_of_deed, mood_of_noun
+from radioseg_stream.stories.moods import DENIED, HAZARD, SUSPECTED, is_proven, mood_of_deed, mood_of_noun
 from radioseg_stream.stories.nouns import Noun, Nouns, is_unfit
 from radioseg_stream.stories.statements import reach_of
 from radioseg_stream.stories.terms import Telling
@@ -47,10 +47,12 @@ class Label(NamedTuple):
     mark: str  # if a headline has this already, the label would repeat it
 
     def clashes(self, other: "Label") -> bool:
-        """They overlap; or one is a charge, and the other a person who may be its victim."""
+        """They overlap; or one is a person, and the other a role or charge that may be another's."""
         if self.sentence == other.sentence and self.start < other.end and other.start < self.end:
             return True
         pairs = ((self.text, other.text), (other.text, self.text))
+        if self.is_role != other.is_role and all(PERSON.search(a) for a, _ in pairs):
+            return True
         return any(a in b or (a.endswith(SUSPECTED) and PERSON.search(b)) for a, b in pairs)
 
 
@@ -62,6 +64,7 @@ def labels_of(telling: Telling) -> list[Label]:
             recurs = telling.whole.count(label.text) > 1 or label.text.endswith(DENIED)
             is_plain = number or len(label.text) <= BARE or label.is_vague or label.is_role
             is_detail = (label.is_bare and is_plain) or (number and label.is_name)
+            recurs |= not number and HAZARD.fullmatch(label.text) is not None
             is_astray = number and _is_astray(label, sentence.text, telling.texts[0])
             if (recurs or not is_detail) and not is_astray:
                 found.setdefault(label.text, label)

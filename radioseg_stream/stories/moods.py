@@ -17,15 +17,16 @@ _IS_NONE = re.compile("は(?:あり|い)ません(?:でした)?(?:。|$)")
 _IS_NO_SUBJECT = re.compile(
     "し[たて、ま]|され|する|な[^ど]|"  # a verb or an adjective
     "を(?:目指|めざ|ねら|狙|求め)|がかか|が焦点|に(?:迫|挑)|"  # only hoped for
-    "と(?:[み見]られ|され)|らしき|の(?:よう|可能性)|から\\d|[^、]*(?:を除|以外)|"  # not so
+    "と(?:[み見]られ|され)|らしき|の(?:よう|可能性)|から\\d|[^、]*(?:を除|以外|かどうか|の有無)|"  # not so
     "[はも][^、]{0,12}(?:ません|ない)|"  # denied
+    "[をはが][^、]{0,24}(?:解除|切り替え)|"  # no longer so
     "始め|への取材|によ(?:ると|りますと)"
 )
 _IS_A_CRIME = re.compile("を(?:繰り返し|行っ|はたらい|し)(?:てい)?た疑い")
 _PAST = "(?:し|され)(?:てい)?た"
 _IS_LONG_AGO = re.compile(r"(?:し|され)て(?:から)?、?(?:\d+日で|\d+(?:年|か月))")
 _IS_GRANTED = re.compile(
-    f"{_PAST}(?:(?!場合|際|とき|時|疑い|罪|容疑|可能性|よう|方)、?[一-鿿ァ-ヶA-Z\\d「]|こと|"
+    f"{_PAST}(?:(?!約束|合意|場合|際|とき|時|疑い|罪|容疑|可能性|よう|方)、?[一-鿿ァ-ヶA-Z\\d「]|こと|"
     "と、?[^、]{0,24}(?:発表|明らかに|認め))"
 )
 _IS_REPORTED = re.compile(f"{_PAST}(?:など)?の?(?:と(?!き|すれ|したら|しても)|疑い|罪|容疑|可能性)")
@@ -34,7 +35,8 @@ _GOES_ON = re.compile(
 )
 _CHARGES = re.compile("疑い|逮捕|送検|起訴|罪に問")
 _UNSURE = re.compile("疑い|として|と[み見]られ")
-DANGER = re.compile(f"[一-鿿]{{2,}}(?={_IS_FEARED.pattern})")
+HAZARD = re.compile("地震|津波|噴火|大[雨雪]|豪雨|土砂|氾濫|洪水|高潮|竜巻|特別警報|避難指示")
+DANGER = re.compile(f"{HAZARD.pattern}|[一-鿿]{{2,}}(?={_IS_FEARED.pattern})")
 
 
 def mood_of_noun(rest: str, is_deed: bool) -> str | None:

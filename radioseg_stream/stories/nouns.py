@@ -13,11 +13,11 @@ from radioseg_stream.stories.terms import Parsed
 _COMPOUND = re.compile("[PDNVAHOQ](?:[PSDNVAHOQ]|(?<=[DNHO])[.](?=[DNHO]))*")
 _PARTS = {"接頭辞": "P", "接尾辞": "S", "形状詞": "A"}
 _MARKS = {"・": ".", ".": ".", "ー": "S", "「": "(", "」": ")"}
-_GRAMMAR = re.compile("(?!さん|ら|ぶり)[ぁ-ゖ]{1,2}")
+_GRAMMAR = re.compile("(?!さん|ら|ぶり|[おご]$)[ぁ-ゖ]{1,2}")
 TITLE = re.compile("「([^、。」]{1,14})」(?!と|など)")
 _PAIRS = ("と", "や")
 _STATUS = re.compile("容疑者|被告|^[元前]")  # a name is not shown without it
-_IDLE = re.compile(r"\d+[年月日時]|取材|一時$|.*[どと]おり$")
+_IDLE = re.compile(r"\d+[年月日時]|取材|一時$|.*\d\D{1,2}[後前]$|.*[どと]おり$")
 
 
 class Noun(NamedTuple):

@@ -12,6 +12,7 @@ from radioseg_stream.stories.endings import shortened
 _GRANTED = re.compile("(?<=[たるだ])こと(?:を受けて?|から|などから|について)、$")
 _HEARSAY = re.compile("報じ|報道|伝えられ|とされ")  # the rest may deny it
 _IS_FOUND = ("がわかり、", "が分かり、")
+_IS_HELD = re.compile("は.*が(?:行われ|開かれ)、$")  # 大会は決勝が行われ、 only sets the scene
 _IS_FEARED = re.compile("(?:おそれ|恐れ|可能性|疑い|必要)[がも]あり、$")
 _JOINS = re.compile("(?<=た)(?:ほか|うえで|上で|あと)、$|(?<=[たる])とともに、$")
 _GOES_ON = re.compile("(?:(?<=[てで]い)て|(?<=見込み|見通し)で|(?<=予定|方針)で)、$")
@@ -56,6 +57,8 @@ def _ended(done: str, last: Phrase, lead: str) -> str | None:
         return done[: joint.start()]
     if joint := _GOES_ON.search(done):
         return done[: joint.start()] + ("ます" if joint[0][0] == "て" else "です")
+    if _IS_HELD.search(done):
+        return None
     verb = last.words[-2:][0]
     is_verb = verb.part == "動詞" or verb.lemma in ("れる", "られる")
     if not (last.has_comma and is_verb and verb.form == "連用") or _IS_A_PARTICLE.search(done):
