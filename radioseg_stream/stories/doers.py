@@ -60,7 +60,9 @@ def _carries(subject: Phrase, dropped: list[Phrase], kept: list[Phrase]) -> bool
 
 def _is_another(phrase: Phrase) -> bool:
     """A subject with も."""
-    is_thing = phrase.noun.part in ("名詞", "代名詞", "接尾辞") and not phrase.noun.use.startswith("サ変")
+    is_thing = phrase.noun.part in ("名詞", "代名詞", "接尾辞") and not phrase.noun.use.startswith(
+        "サ変"
+    )
     return phrase.particle == "も" and is_thing
 
 

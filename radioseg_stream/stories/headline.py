@@ -22,8 +22,8 @@ from radioseg_stream.stories.terms import LONGEST, Telling
 from radioseg_stream.stories.trimming import trimmed
 
 _LEAST = 12  # characters of a lead
-_LABELS = 6  # at most
-_PRICE, _EASY = 0.0109, 44  # of a character, which is half as much again past this many
+_LABELS = 5  # at most
+_PRICE, _EASY = 0.0106, 43  # of a character, which is half as much again past this many
 _USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
 _TERMS = 5  # of a usual title; a story with more to say is worth a longer headline too
 _QUOTED = 0.06  # the least worth of a name that the lead puts in brackets

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from radioseg_stream.japanese.grammar import BARE, BODY, FORMAL, JOINING, PERSON, is_role, is_vague
 from radioseg_stream.japanese.syntax import Link, Phrase, phrases_of
 from radioseg_stream.stories.cuts import BOUND, cost_of_cutting
-from radioseg_stream.stories.moods import DENIED, HAZARD, SUSPECTED, is_proven, mood_of_deed, mood_of_noun
+from radioseg_stream.stories.moods import (
+    DENIED,
+    HAZARD,
+    SUSPECTED,
+    is_proven,
+    mood_of_deed,
+    mood_of_noun,
+)
 from radioseg_stream.stories.nouns import Noun, Nouns, is_unfit
 from radioseg_stream.stories.statements import reach_of
 from radioseg_stream.stories.terms import Telling
