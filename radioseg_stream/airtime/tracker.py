@@ -1,9 +1,9 @@
 """The default method: decides as it listens what each unit is part of.
 
 Every unit updates a belief about the kind of piece on air and where it began. A story's boundary is
-announced once its chance passes a bar, which sinks once the wait grows long, so strong
-evidence is acted on at once and only doubt costs time. Nothing else is urgent: units wait in
-`_pending` for hindsight, and are then folded into their likeliest story or segment.
+announced when its chance passes a bar, which sinks if the wait grows long, so strong evidence is
+acted on at once and only doubt costs time. Nothing else is urgent: units wait in `_pending` for
+hindsight, and are then folded into their likeliest story or segment.
 """
 
 import math

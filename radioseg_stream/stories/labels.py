@@ -54,7 +54,7 @@ class Label(NamedTuple):
     mark: str  # if a headline has this already, the label would repeat it
 
     def clashes(self, other: "Label") -> bool:
-        """They overlap; or one is a person, and the other a role or charge that may be another's."""
+        """They overlap; or one is a person, and the other a role or charge of somebody else."""
         if self.sentence == other.sentence and self.start < other.end and other.start < self.end:
             return True
         pairs = ((self.text, other.text), (other.text, self.text))
