@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from radioseg_stream.recognition.scheduler import Request, Scheduler
-from radioseg_stream.units import Samples
+from radioseg_stream.recognition.scheduler import SAME_PASSAGE, Request, Scheduler
+from radioseg_stream.units import SAMPLE_RATE, Samples, Utterance
 
 GROUP = 32  # utterances of a recording that are sorted into batches together
 
 _GROUP_WAIT = 1.0  # seconds for which a pipe may keep a group waiting
+_BRIEF, _BEFORE = 1.8, 3  # seconds of a clip that is too short to hear alone, and of what helps
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,19 @@ class Pace(Protocol):
 
 
 class OnAir:
-    """Each piece goes at once."""
+    """Each piece goes at once. A word or two is heard after the end of the piece before it."""
 
     def __init__(self, live: Live) -> None:
         self._live = live
+        self._last: Utterance | None = None
 
     def submit(self, scheduler: Scheduler, request: Request) -> None:
+        is_near = self._last and request.start - self._last.end < SAME_PASSAGE
+        if is_near and 0 < request.size < _BRIEF * SAMPLE_RATE:
+            request.before = self._last
+        if request.samples is not None:
+            tail = request.samples[-_BEFORE * SAMPLE_RATE :]
+            self._last = Utterance(request.start, request.end, tail)
         scheduler.submit_live(self, request)
 
     def flush(self) -> None:

@@ -15,7 +15,7 @@ FAILED = "recognition failed"
 _BATCH = 16  # clips; a decoder step costs little more for this many than for one
 _BATCH_SAMPLES = 96 * SAMPLE_RATE  # with padding; the decoder holds 2 to 4 MB for each second
 _LIVE_BATCH_SAMPLES = 24 * SAMPLE_RATE  # fewer, because the first waits for the last
-_SAME_PASSAGE = 1.5  # seconds; after a longer pause, what came before is little help
+SAME_PASSAGE = 1.5  # seconds; after a longer pause, what came before is little help
 _KEEPING_UP = 0.25  # of the wait at which it stepped down
 
 
@@ -32,13 +32,14 @@ class Request:
         self.is_heard = False  # whether its transcripts are a recogniser's
         self.origins: dict[int, Origin] = defaultdict(Origin)  # by the number of a transcript
         self.hurry: Callable[[], None] | None = None  # while it is kept back for a group
+        self.before: Utterance | None = None  # speech that it is best heard after
         self.transcripts: asyncio.Future[Sequence[Transcript]] = asyncio.Future()
         if not self.size:  # the piece before it turns out to have been the last
             self.settle()
 
     def settle(self, transcripts: Sequence[Transcript] = (), lost: str | None = None) -> None:
         if not self.transcripts.done():
-            self.samples, self.lost, self.hurry = None, lost, None
+            self.samples, self.before, self.lost, self.hurry = None, None, lost, None
             self.transcripts.set_result(transcripts)
 
 
@@ -71,6 +72,10 @@ class Scheduler:
     def in_use(self) -> Recogniser:
         return self._lighter[0] if self._lighter and self._crowded else self._recogniser
 
+    @property
+    def _context(self) -> float:
+        return self.in_use.context if isinstance(self.in_use, InContext) else 0
+
     def would_do_better(self, request: Request) -> bool:
         """Than was done for this one, which is settled."""
         usable = (name_of(self._recogniser), name_of(self.in_use))
@@ -86,11 +91,10 @@ class Scheduler:
         Runs of like length share a batch, since each is padded to the longest. The shortest
         go last, which lets the workers finish together.
         """
-        context = self._recogniser.context if isinstance(self._recogniser, InContext) else 0
         runs: list[Run] = []
         for request in requests:
-            near = runs and request.start - runs[-1][-1].end < _SAME_PASSAGE
-            if near and _size([*runs[-1], request]) <= context * SAMPLE_RATE:
+            near = runs and request.start - runs[-1][-1].end < SAME_PASSAGE
+            if near and _size([*runs[-1], request]) <= self._context * SAMPLE_RATE:
                 runs[-1].append(request)
             else:
                 runs.append([request])
@@ -139,10 +143,13 @@ class Scheduler:
         while waiting := self._live:
             finished = (name for name, queue in waiting.items() if any(r.final for r in queue))
             stream = next(finished, next(iter(waiting)))
-            if _batch_size([*batch, [waiting[stream][0]]], _LIVE_BATCH_SAMPLES) == len(batch):
+            first = waiting[stream][0]
+            run = [Request(first.before), first] if first.before and self._context else [first]
+            if _batch_size([*batch, run], _LIVE_BATCH_SAMPLES) == len(batch):
                 break
             queue = waiting.pop(stream)
-            batch.append([queue.popleft()])
+            queue.popleft()
+            batch.append(run)
             if queue:
                 waiting[stream] = queue
         return batch

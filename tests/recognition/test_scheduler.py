@@ -2,6 +2,8 @@ import asyncio
 
 import numpy as np
 
+from radioseg_stream import Transcript
+from radioseg_stream.pipeline.pace import Live, OnAir
 from radioseg_stream.plumbing.cpus import cgroup_quota
 from radioseg_stream.recognition.scheduler import Request, Scheduler
 from radioseg_stream.units import Utterance
@@ -22,6 +24,27 @@ async def test_a_busy_station_does_not_starve_another():
     scheduler.close()
     assert [n for batch in recogniser.batches for n in batch][:4] == [80_000, 80_001, 7, 80_002]
     assert "80007" in texts[7][0].text
+
+
+async def test_a_live_word_or_two_is_heard_after_the_speech_before_it():
+    heard_as = []
+
+    class Attentive:
+        context = 16.0
+
+        def transcribe_runs(self, runs):
+            heard_as.extend([len(clip) / 16000 for clip in run] for run in runs)
+            return [[Transcript(str(len(clip)), 0, 1)] for run in runs for clip in run]
+
+    scheduler, pace = Scheduler(Attentive(), 1), OnAir(Live())
+    times = ((0, 6), (6.5, 7.5), (8, 12), (20, 21))
+    jobs = [Request(Utterance(a, b, np.zeros(int((b - a) * 16000)))) for a, b in times]
+    for job in jobs:
+        pace.submit(scheduler, job)
+    heard = await asyncio.gather(*(job.transcripts for job in jobs))
+    scheduler.close()
+    assert heard_as == [[6], [3, 1], [4], [1]]
+    assert [each.text for (each,) in heard] == ["96000", "16000", "64000", "16000"]
 
 
 async def test_a_recordings_utterances_are_batched_by_length():
