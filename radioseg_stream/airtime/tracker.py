@@ -40,7 +40,7 @@ LONGEST_SEGMENT = 600.0  # seconds. Past four fifths of that, it ends with its s
 _NEAR = 10.0  # seconds within which possible starts pool their chances
 _OVER = 0.02  # the chance of news below which a story is closed without waiting
 _LONGEST_STORY = 200_000  # morae, or eight hours. It is closed then, so that its event can be sent
-_PATIENCE_PER_NAT = 17  # seconds; the bar for a boundary starts at patience over this, in log odds
+_PATIENCE_PER_NAT = 16.5  # seconds; the bar for a boundary is patience over this, in log odds
 _LOOSE_TALK = 120.0  # seconds of speech outside any story that count as one for alerts
 _SHOWN_WORDS, _SHOWN_WEIGHT = 5, 0.5  # a unit shows so many of the words that weigh so much
 
