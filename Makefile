@@ -23,9 +23,9 @@ model: .venv/.product
 	cd $(EVAL) && cat $$(ls */*.labels */*.jsonl */*.mp3 | LC_ALL=C sort) | sha256sum --check $(CURDIR)/training/eval.sha256
 	export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONHASHSEED=0 && \
 	$(BIN)/python -m tools.training.build_model $(CORPORA) && \
-	$(BIN)/python -m tools.training.fit_headlines $(CORPORA) && \
-	$(BIN)/python -m tools.training.train_sense $(CORPORA) && \
 	$(BIN)/python -m tools.training.train_encoder $(CORPORA) && \
+	$(BIN)/python -m tools.training.train_sense $(CORPORA) && \
+	$(BIN)/python -m tools.training.fit_headlines $(CORPORA) && \
 	$(BIN)/python -m tools.training.fit_respelling $(CORPORA) && \
 	$(BIN)/python -m tools.training.fit_decoder $(CORPORA) $(EVAL) --write
 

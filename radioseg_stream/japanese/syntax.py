@@ -10,7 +10,7 @@ from radioseg_stream.japanese.grammar import BODY, CONDITION, PERSON
 _NOUNS = ("名詞", "代名詞", "接頭辞", "形状詞")
 _CONJUGATED = ("動詞", "形容詞", "助動詞")
 _OPENS = (*_NOUNS, "動詞", "形容詞", "副詞", "連体詞", "接続詞", "感動詞")
-_LIGHT_VERB = re.compile("[さしせ]$|する|でき|いた[しす]")
+_LIGHT_VERB = re.compile("[さしせ]$|する|でき|いた[しす]|づけ")
 # A particle and a verb that together do the work of a particle.
 _LONG_PARTICLE = re.compile(
     "に(よ[っりる]|つ[いき]|対[しす]|とっ|お[いけ]|関[しす]|向け|かけ|伴[いうっ]|わた[っりる])|"
@@ -114,6 +114,8 @@ def phrases_of(words: list[Morpheme]) -> list[Phrase]:
             at = next((n for n, head in enumerate(reachable) if _fits(phrase, head)), -1)
             if phrase.link is Link.TOPIC:
                 at = _head_of_topic(reachable)
+            elif phrase.is_doer:
+                at = _head_of_doer(reachable, at % len(reachable))
             reachable = reachable[at:]
             reachable[0].modifiers.append(phrase)
         reachable.insert(0, phrase)
@@ -154,6 +156,13 @@ def _head_of_topic(reachable: list[Phrase]) -> int:
         other.link is Link.TOPIC or other.text.endswith(("では", "では、")) for other in later
     )
     return -2 if changes and len(reachable) > 1 and reachable[-2].link is Link.CLAUSE else -1
+
+
+def _head_of_doer(reachable: list[Phrase], at: int) -> int:
+    """Its deed is over when somebody else becomes the topic: 店が偽っていた問題で、県は…."""
+    is_taken = any(p.link is Link.TOPIC and p.is_somebody for p in reachable[at].modifiers)
+    verbs = [n for n, each in enumerate(reachable[:at]) if each.is_predicate]
+    return verbs[-1] if is_taken and verbs else at
 
 
 def _phrases(words: list[Morpheme]) -> list[Phrase]:

@@ -17,6 +17,7 @@ from radioseg_stream.store.catalogue import Catalogue
 from radioseg_stream.store.index import Scope
 from radioseg_stream.store.pieces import Piece, air_time
 from radioseg_stream.stories.headline import headline_of
+from radioseg_stream.stories.leads import Opening
 
 By = Literal["day", "week"]
 
@@ -215,7 +216,8 @@ def _summary(catalogue: Catalogue, scope: Scope, total: Airtime) -> ThreadSummar
 
 def _gist(sentences: list[str]) -> str:
     """Of the latest that tells how things turned out, or else of the latest."""
-    return headline_of(sorted(sentences, key=lambda each: not _OUTCOME.search(each))[:1])
+    first = sorted(sentences, key=lambda each: not _OUTCOME.search(each))[:1]
+    return headline_of(list(map(Opening, first)))
 
 
 class _Story:

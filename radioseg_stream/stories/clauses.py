@@ -11,14 +11,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from radioseg_stream.japanese.syntax import Link, Phrase
-from radioseg_stream.stories.cuts import BOUND, NEEDED, cost_of_cutting, tears
+from radioseg_stream.stories.cuts import BOUND, NEEDED, cost_of_clean_cut, tears
 from radioseg_stream.stories.doers import doers_of
 from radioseg_stream.stories.needs import condition_of, matter_of, named
-from radioseg_stream.stories.statements import Statement, statements_of
+from radioseg_stream.stories.statements import Statement, beginnings_of, whole_of
 
 LENGTH = 64  # characters of a headline, at most
 _SHORTEST = 5  # of a clause
-_REFERS = re.compile("^(?:[こそ][のれこ]|同)|[こそ]れを|そのような|いずれも")
+_TORN = 3 * NEEDED
+_REFERS = re.compile(
+    "^(?:[こそ][のれこ]|同)|[こそ]れを|そのような|いずれも|この(?:会社|選手|男|女)"
+)
 _CONCEDES = re.compile("ものの、|れていたが、")
 _PAUSE = re.compile("(?<=[^たすの][はがでにを])、(?=[^ぁ-ゖ])")  # print can do without it
 
@@ -42,16 +45,23 @@ class Clause(NamedTuple):
         return not (self.start or self.statement.rest)
 
 
-def clauses_of(lead: str) -> list[Clause]:
-    """The ends of each thing that the lead states."""
-    ends = [each for statement in statements_of(lead) for each in _ends(statement)]
-    sound = (each for each in ends if not (each.start and tears(*each.parts)))
-    found = [each for each in map(_completed, sound) if each.loss < NEEDED / 2]
-    if found:
+def clauses_of(lead: str, whole_up_to: int = 0) -> list[Clause]:
+    """The ends of each thing that the lead states; or all of it, if it is so short."""
+    whole = whole_of(lead)
+    ends = list(_ends(whole))
+    if ends and ends[-1].is_whole and len(ends[-1].text) <= whole_up_to:
+        return [_completed(ends[-1])]
+    ends += [each for part in beginnings_of(lead, whole.phrases) for each in _ends(part)]
+    sound = {at: _completed(each) for at, each in enumerate(ends) if not tears(*each.parts)}
+    if found := [each for each in sound.values() if each.loss < NEEDED / 2]:
         return found
-    fitting = [each for each in ends if len(each.text) < LENGTH]
-    telling = [each for each in fitting if len(each.text) >= LENGTH / 3] or fitting
-    return [each._replace(text=f"…{each.text}", loss=_completed(each).loss) for each in telling]
+    losses = [sound[at].loss if at in sound else _TORN for at in range(len(ends))]
+    cut = [
+        each._replace(text=f"…{each.text}", loss=loss)
+        for each, loss in zip(ends, losses, strict=True)
+        if len(each.text) < LENGTH
+    ]
+    return [each for each in cut if len(each.text) > LENGTH / 3] or cut
 
 
 def _ends(statement: Statement) -> Iterator[Clause]:
@@ -77,11 +87,11 @@ def _completed(clause: Clause) -> Clause:
         start = f"{teller}は{start}{doer}が"
     shown = list(filter(None, shown))
     loss = (
-        doubt + sum([each for _, each in names.values()]) + cost_of_cutting(dropped, kept, needed)
+        doubt + sum([each for _, each in names.values()]) + cost_of_clean_cut(dropped, kept, needed)
     )
     loss += NEEDED * bool(dropped and _REFERS.search(text))
     loss += NEEDED * (len(" ".join([*shown, start + text])) > LENGTH)
-    loss += BOUND * bool(_CONCEDES.search(text))  # what is conceded is no news
+    loss += 2 * BOUND * bool(_CONCEDES.search(text))  # what is conceded is no news
     return Clause(start + text, clause.statement, clause.start, loss, shown, needed, is_open)
 
 

@@ -14,7 +14,7 @@ _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
 _LIMITS = re.compile(
     "(?:一時|[一-鿿]後に|[しっ]ては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$"
 )
-_EXCEPTS = re.compile("しか(?: |$)|以外|除[いきく]|のぞ[いきく]|事実 ?で?は ?(?:な|あり)")
+_EXCEPTS = re.compile("[^ぁ-ゖ]しか(?!し)|以外|除[いきく]|のぞ[いきく]|事実で?は(?:な|あり)")
 # After each of these, the rest would pass for all.
 _LISTS = re.compile("(?:それに|および|少なくとも|最大で?|ただ|.*[ただ]り|.*[^ぁ-ゖ」][とや])、?")
 _PAIRS = re.compile(".*[^ぁ-ゖ」\\d]と")
@@ -23,6 +23,7 @@ _FIGURE = re.compile(r"\d(?:[ァ-ー]{2,}|[人円度%棟戸件]|世帯)、$")  #
 _SCOPE = re.compile(
     r"で\|(?:最|いちばん|一番|初|唯一)|に\|[\d一]+[度回人]|以内に\||\|どうか|(?:」と|に向けて?、?)\|「"
 )
+_WHOM = re.compile("(?:人|者|世帯|家庭|企業|会社|[県市国])$")  # who is paid, or must pay
 _SAYS = re.compile("[たるいだ」](?:など)?と、?$")
 _JUDGES = re.compile("批判|非難|反論|謝罪|陳謝|抗議")  # these tell enough without the words
 _UNREAL = re.compile("(?:偽|にせ|うそ|架空|虚偽|仮|当初|かつて|元|前|次|別|すべて|全て|ほか)の")
@@ -31,20 +32,26 @@ _HOW_MANY = re.compile(r"(?:\d[人件割%]|分の\d)余?り?の$")
 _NEGATION = re.compile("ない|なか|なく|ません|[せれえ]ず")
 # What is compared or counted is only that which was described.
 MEASURES = re.compile(
-    r"人に比べ|リスク|割合|傾向|増[え加]|減[っり少]|[件人円].{0,3}に[上の]|件以上|\d回発生"
+    r"人に比べ|リスク|割合|傾向|増[え加]|減[っり少]|[件人円].{0,3}に[上の]|件以上|\d回発生|"
+    r"[割%倍].{0,3}(?:に上|を超|を占)"
 )
-_PART = re.compile(r"(?:分の ?\d|\d割[^引]|少なくとも|一部[ので]|最大で)[^、]*(?:(?<=[では])、)?$")
+_PART = re.compile(
+    r"(?:分の\d|\d割[^引]|少なくとも|一部[ので]|最大で)[^、]*(?:(?<=[では])、)?$|\d割では"
+)
+_SEVERAL = re.compile(r"\dつの|など")
 FIRST_OF_TWO = re.compile("[^ぁ-ゖ」\\d円人%]と、$")
 _COMPARES = re.compile("比べて?、?$")
 _TELLS_WHAT = re.compile("と(?:いう|する|の)$")
 
 
-def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> float:
-    """Those `shown` are dropped, but stand in the label."""
+def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase]) -> float:
+    return NEEDED if tears(dropped, kept) else cost_of_clean_cut(dropped, kept, [])
+
+
+def cost_of_clean_cut(dropped: list[Phrase], kept: list[Phrase], shown: list[Phrase]) -> float:
+    """Of one that tears nothing. Those `shown` are dropped, but stand in the label."""
     if not dropped:
         return 0.0
-    if tears(dropped, kept):
-        return NEEDED
     cost = _edge_loss(dropped[-1], kept, shown)
     for head in kept:
         cases = {each.particle for each in head.modifiers if each in kept}
@@ -60,15 +67,39 @@ def cost_of_cutting(dropped: list[Phrase], kept: list[Phrase], shown: list[Phras
 
 
 def tears(dropped: list[Phrase], kept: list[Phrase]) -> bool:
-    return _tears_a_phrase(dropped, kept) or _tears_a_list(dropped, kept[0])
+    kinds = (_tears_a_phrase, _tears_a_list, _loses_a_bound, _loses_an_object)
+    return bool(dropped) and any(each(dropped, kept) for each in kinds)
 
 
-def _tears_a_list(dropped: list[Phrase], first: Phrase) -> bool:
-    """Then the rest of it would pass for all."""
+def _loses_a_bound(dropped: list[Phrase], kept: list[Phrase]) -> bool:
+    """The rest holds only for some, or over some time."""
+    said, rest = ("".join([each.text for each in part]) for part in (dropped, kept))
     last = dropped[-1]
+    return bool(
+        _EXCEPTS.search(said)
+        or _PART.search(said)
+        or "る代わりに" in said + kept[0].text
+        or (last.particle == "から" and "まで" in kept[0].text)
+        or (last.text.endswith("は") and last.link is not Link.TOPIC and CONTRAST.search(rest))
+        or (last.text.endswith("合わせて") and kept[0].text[0].isdigit() and _SEVERAL.search(said))
+    )
+
+
+def _loses_an_object(dropped: list[Phrase], kept: list[Phrase]) -> bool:
+    """It was shared with the clause before: 古着を集めて、仕立て直して売る事業."""
+    verb = next((each for each in kept if each.is_predicate), kept[-1])
+    is_bare = all(each.particle not in ("を", "が") for each in verb.modifiers)
+    if dropped[-1].link is not Link.CLAUSE or not (is_bare and verb.has_verb):
+        return False
+    is_shared = verb is kept[0] or (verb.link is Link.NOUN and verb is not kept[-1])
+    return is_shared and any(each.particle == "を" for each in dropped[-1].modifiers)
+
+
+def _tears_a_list(dropped: list[Phrase], kept: list[Phrase]) -> bool:
+    """Then the rest of it would pass for all."""
+    last, first = dropped[-1], kept[0]
     owned = next((p for p in reversed(dropped) if p.particle != "の" or p.has_comma), last)
     clause = takewhile(lambda each: each.link is not Link.TOPIC, reversed(dropped))
-    said = " ".join([each.text for each in dropped])
     figures = takewhile(lambda each: not each.is_predicate, reversed(dropped))
     is_listed = last.has_comma and last.link is Link.NOUN
     return bool(
@@ -79,8 +110,6 @@ def _tears_a_list(dropped: list[Phrase], first: Phrase) -> bool:
         or (_COUNTS.search(last.text) and _COUNTED.match(first.text))  # 20代から30代の4人
         or any(FIRST_OF_TWO.search(each.text) and not each.is_predicate for each in clause)
         or any(each.link is Link.NOUN and _FIGURE.search(each.text) for each in figures)
-        or _EXCEPTS.search(said)
-        or _PART.search(said)
     )
 
 
@@ -94,7 +123,7 @@ def _tears_a_phrase(dropped: list[Phrase], kept: list[Phrase]) -> bool:
         return False
     is_stem = last.has_verb and len(last.words) == 1 and last.link is Link.CLAUSE
     return bool(
-        last.words[-1].part == "副詞"  # ほぼすべて
+        last.words[-1].part in ("副詞", "連体詞")  # ほぼすべて
         or _SCOPE.search(f"{last.text}|{first.text}")
         or (last.text[-1] >= "ァ" and last.words[-1].use != "副詞可能" and first.text >= "一")
         or FORMAL.fullmatch(first.words[0].spelling)  # 逮捕も視野に
@@ -105,7 +134,7 @@ def _tears_a_phrase(dropped: list[Phrase], kept: list[Phrase]) -> bool:
 def _edge_loss(last: Phrase, kept: list[Phrase], shown: list[Phrase]) -> float:
     if last in shown:  # only a speaker reads well with a colon for its particle
         return 0.0 if last.link is Link.TOPIC and last.is_somebody else BOUND
-    is_torn = (kept[0].is_predicate and len(kept) > 1) or last.text.endswith(("が", "を"))
+    is_torn = (kept[0].is_predicate and len(kept) > 1) or last.text.endswith(("が", "を", "も"))
     return is_torn * (BOUND if last.has_comma else NEEDED)
 
 
@@ -142,7 +171,8 @@ def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -
         return BOUND / 2  # it means "but"
     if modifier.particle == "が" and "が" in cases:
         return 0.0  # it is some other verb's
-    if modifier.particle in ("を", "が") or modifier.is_condition:
+    is_whom = modifier.particle == "に" and _WHOM.search(modifier.name) and "を" in cases
+    if modifier.particle in ("を", "が") or modifier.is_condition or is_whom:
         return NEEDED * (1 + is_next)
     is_content = _SAYS.search(modifier.text) and not ("を" in cases or _JUDGES.match(head.text))
     if is_content or _LIMITS.search(modifier.text):

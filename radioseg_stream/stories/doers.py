@@ -47,6 +47,9 @@ def _carries(subject: Phrase, dropped: list[Phrase], kept: list[Phrase]) -> bool
     others = filter(_is_another, since + kept)
     if any(each.is_somebody or not PERSON.search(subject.name) for each in others):
         return False
+    has_topic = any(each.link is Link.TOPIC and each.is_somebody for each in kept)
+    if subject.is_doer and (has_topic or any(each.text.endswith("てから") for each in since)):
+        return False
     if subject.is_somebody or _WHERE.search(subject.text):
         return True
     if subject.link is Link.TOPIC:
@@ -193,4 +196,8 @@ def _is_a_deed(subject: Phrase) -> bool:
     """ことが or 死亡が, which leave open whose it is."""
     first = subject.words[0]
     is_alone = len(subject.words) == 2 and not subject.modifiers
-    return first.spelling == "こと" or (is_alone and first.use.startswith("サ変"))
+    return (
+        first.spelling == "こと"
+        or subject.text.endswith("のが")
+        or (is_alone and first.use.startswith("サ変"))
+    )

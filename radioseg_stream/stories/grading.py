@@ -8,32 +8,27 @@ from pathlib import Path
 
 from radioseg_stream.japanese.grammar import is_vague
 from radioseg_stream.japanese.syntax import Link, Phrase
-from radioseg_stream.stories.clauses import Clause, clauses_of
+from radioseg_stream.plumbing.odds import Facts, chance_of, log_odds
+from radioseg_stream.stories.clauses import Clause
 from radioseg_stream.stories.cuts import BOUND
+from radioseg_stream.stories.terms import held
 
 GRADES_FILE = Path(__file__).parent.parent / "data" / "clauses.json"
 # The price of each flaw, as a share of a title's terms. A clause may be true but not the news; or
 # it may be broken, or mislead.
-FLAWS = {"aside": 0.2, "faulty": 0.25}
-
-Facts = dict[str, float]
+FLAWS = {"aside": 0.2, "faulty": 0.4}
 
 
 def cost_of(clause: Clause, facts: Facts) -> float:
-    cost = clause.loss
-    for name, weights in _weights().items():
-        odds = sum([weights.get(fact, 0.0) * value for fact, value in facts.items()])
-        cost += FLAWS[name] / (1 + math.exp(-odds))
-    return cost
+    flaws = (FLAWS[name] * chance_of(log_odds(facts, each)) for name, each in _weights().items())
+    return clause.loss + sum(flaws)
 
 
-def described(lead: str, chances: dict[str, float]) -> Iterator[tuple[Clause, Facts]]:
-    """Each of its clauses. `chances` are those of the story's terms."""
-    said = {term: chance for term, chance in chances.items() if term in lead}
-    total = sum(said.values()) or 1
-    for clause in clauses_of(lead):
-        held = sum([chance for term, chance in said.items() if term in clause.text])
-        yield clause, _facts(clause, held / total)
+def described(clauses: list[Clause], chances: dict[str, float]) -> Iterator[tuple[Clause, Facts]]:
+    """`chances` are those of their lead's terms."""
+    total = sum(chances.values()) or 1
+    for clause in clauses:
+        yield clause, _facts(clause, sum(held(clause.text, chances).values()) / total)
 
 
 def _facts(clause: Clause, share: float) -> Facts:

@@ -13,47 +13,47 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from radioseg_stream.japanese.grammar import BODY, PERSON
-from radioseg_stream.stories.clauses import LENGTH, Clause
+from radioseg_stream.stories.clauses import LENGTH, Clause, clauses_of
 from radioseg_stream.stories.grading import cost_of, described
 from radioseg_stream.stories.labels import HAPPENS, Label, labels_of
+from radioseg_stream.stories.leads import Opening, lead_of
 from radioseg_stream.stories.moods import DANGER
 from radioseg_stream.stories.nouns import TITLE
-from radioseg_stream.stories.terms import LONGEST, Telling
-from radioseg_stream.stories.trimming import trimmed
+from radioseg_stream.stories.terms import Telling, held, telling_of
 
-_LEAST = 12  # characters of a lead
+_LEAST, _SHORT = 12, 38  # characters of a heading; and of a lead that is kept whole
 _LABELS = 5  # at most
-_PRICE, _EASY = 0.0106, 43  # of a character, which is half as much again past this many
+_PRICE, _EASY = 0.011, 43  # of a character, which is half as much again past this many
 _USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
 _TERMS = 5  # of a usual title; a story with more to say is worth a longer headline too
 _QUOTED = 0.06  # the least worth of a name that the lead puts in brackets
 _FEARED = 0.1  # added for a danger that it tells of, which matters more than the advice after it
 _DOUBTED = -0.3  # the worth of a word that may be misspelled
-_IN_A_QUOTE = re.compile("(?<![まで]し)た$|[るいだ]$")  # speech has no brackets, but is polite
 _HEADING = re.compile("[一-鿿ァ-ヶー]$")  # it has no verb, so an editor wrote it as a headline
 
 Worths = dict[str, float]  # by term
 
 
-def headline_of(lead: Sequence[str], story: Sequence[str] = (), sure: str | None = None) -> str:
-    """`lead` are the sentences that may give the clause, and `story` those after them. If they were
-    recognised, `sure` is as much of them as the recogniser was sure of.
+def headline_of(
+    openings: Sequence[Opening], story: Sequence[str] = (), sure: str | None = None
+) -> str:
+    """`openings` are the sentences that may give the clause, and `story` those after them. If they
+    were recognised, `sure` is as much of them as the recogniser was sure of.
     """
-    texts = [trimmed(sentence[-LONGEST:]) for sentence in lead]
-    own = [each for each in texts[:-1] if not _IN_A_QUOTE.search(each)] + texts[-1:]
-    text = next((t for t in own if len(t) >= _LEAST), max(texts, key=len, default=""))
-    if not text or (_LEAST <= len(text) <= _EASY and _HEADING.search(text)):
+    if not openings:
+        return ""
+    number, text = lead_of(openings)
+    if not text or (_LEAST <= len(text) <= _SHORT and _HEADING.search(text)):
         return text
-    telling = Telling([text, *story])
+    telling = telling_of(text, number, [each.text for each in openings] + [*story])
     chances = telling.chances()
     worths = _worths(telling, chances, sure)
-    offers = {label: _held(label.text, worths) for label in labels_of(telling)}
+    offers = {label: held(label.text, worths) for label in labels_of(telling)}
     best = (-float("inf"), text if len(text) <= LENGTH else f"{text[: LENGTH - 1]}…")
     most = sum([each for each in worths.values() if each > 0])
-    clauses = list(described(text, chances))
-    whole = [(each, facts) for each, facts in clauses if each.is_whole and len(each.text) <= _EASY]
-    is_doubted = any(worth < 0 for worth in _held(text, worths).values())
-    costs = [(cost_of(*each), each[0]) for each in (clauses if is_doubted else whole or clauses)]
+    is_doubted = any(worth < 0 for worth in held(text, worths).values())
+    clauses = clauses_of(text, whole_up_to=0 if is_doubted else _SHORT)
+    costs = [(cost_of(*each), each[0]) for each in described(clauses, held(text, chances))]
     for cost, clause in sorted(costs, key=itemgetter(0)):
         if most - cost - _price(len(clause.text)) > best[0]:
             worth, made = _labelled(clause, offers, worths, text)
@@ -73,17 +73,13 @@ def _worths(telling: Telling, chances: Worths, sure: str | None) -> Worths:
     }
 
 
-def _held(text: str, worths: Worths) -> Worths:
-    return {term: worth for term, worth in worths.items() if term in text}
-
-
 def _labelled(
     clause: Clause, offers: dict[Label, Worths], worths: Worths, lead: str
 ) -> tuple[float, str]:
     """What the clause needs comes last, next to it."""
     needs, chosen = list(clause.needs), list[Label]()
     said = " ".join([*needs, clause.text])
-    known = _held(said, worths)
+    known = held(said, worths)
     left = [
         label
         for label in offers

@@ -72,6 +72,7 @@ def labels_of(telling: Telling) -> list[Label]:
             is_plain = number or len(label.text) <= BARE or label.is_vague or label.is_role
             is_detail = (label.is_bare and is_plain) or (number and label.is_name)
             recurs |= not number and HAZARD.fullmatch(label.text) is not None
+            recurs |= telling.headed and number == 1
             is_astray = number and _is_astray(label, sentence.text, telling.texts[0])
             if (recurs or not is_detail) and not is_astray:
                 found.setdefault(label.text, label)
@@ -189,7 +190,7 @@ class _Finder:
                 return
             inside.update(phrase.modifiers)
             has_verb |= phrase.has_verb and phrase.link is Link.NOUN and not phrase.particle
-            if has_verb and cost_of_cutting(phrases[:at], phrases[at:], []) <= BOUND:
+            if has_verb and cost_of_cutting(phrases[:at], phrases[at:]) <= BOUND:
                 yield first
 
     def _deeds(self, at: int, deed: Noun) -> Iterator[Label]:
@@ -209,7 +210,7 @@ class _Finder:
             ):
                 # 職員逮捕 is what was done to one, and 職員が殺害 what one did.
                 is_doer = phrase.particle == "が" and rest[0] == "し"
-                if is_doer and BODY.search(phrase.name):
+                if (is_doer and BODY.search(phrase.name)) or phrase.name in ("賛成", "反対"):
                     return  # 県が整備 lacks its object
                 what = "が" * is_doer + nouns.said(deed.first, deed.end)
                 for first in noun.owners:

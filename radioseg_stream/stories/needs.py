@@ -11,7 +11,10 @@ from radioseg_stream.stories.doers import QUOTED
 _LONGEST = 16  # characters, past which one takes in no more of what modifies it
 _ABOUT = re.compile("(?:については?|をめぐり|をめぐって)、?$")  # it stands for a missing object
 _WHOM = re.compile("に対し、$")
-_MARKER = re.compile(f"{_ABOUT.pattern}|{_WHOM.pattern}|(?:では|は|が)、?$")
+# Without its stage, a win or a vote would pass for the final one.
+_IS_AN_OUTCOME = re.compile("優勝|可決|否決")
+_STAGE = re.compile("(?:ステージ|地区大会|[県府都道]大会|予選|の部|委員会)(?:[でが]|では)、?$")
+_MARKER = re.compile(f"{_ABOUT.pattern}|{_WHOM.pattern}|(?:では|[はがで])、?$")
 
 
 def condition_of(dropped: list[Phrase]) -> Phrase | None:
@@ -32,7 +35,13 @@ def matter_of(dropped: list[Phrase], kept: list[Phrase]) -> list[Phrase]:
     ]
     whom = (each for each in dropped if _WHOM.search(each.text))
     matters += [each for each in whom if PERSON.search(_MARKER.sub("", each.text))]
+    if _IS_AN_OUTCOME.search(said) and not any(map(_is_a_stage, kept)):
+        matters += filter(_is_a_stage, reversed(dropped))
     return matters[:1]
+
+
+def _is_a_stage(phrase: Phrase) -> bool:
+    return _STAGE.search(phrase.text) is not None
 
 
 def named(last: Phrase, lead: list[Phrase]) -> tuple[str, float]:
@@ -41,14 +50,18 @@ def named(last: Phrase, lead: list[Phrase]) -> tuple[str, float]:
     choices = list[tuple[float, str]]()
     text = last.text.rstrip("、") if last.is_condition else _MARKER.sub("", last.text)
     for at in reversed(range(len(phrases))):
-        loss = cost_of_cutting(phrases[:at], phrases[at:], [])
+        loss = cost_of_cutting(phrases[:at], phrases[at:])
         choices.append((0.0 if loss < BOUND else loss, text))
         text = phrases[at - 1].text + text
         if loss < BOUND or len(text) > _LONGEST or phrases[at - 1].has_comma:
             break
-    loss, text = min(choices, key=lambda each: each[0])
+    # A thing is told by its owner, if it has room for that: ガソリンの小売価格.
+    owner = phrases[-2:][0]
+    is_owned = last.is_subject and owner.particle == "の" and owner.noun.use != "副詞可能"
+    is_owned &= not last.is_somebody
+    loss, text = min(choices[is_owned and len(choices) > 1 :], key=lambda each: each[0])
     loss += NEEDED * (last.is_subject and last.is_predicate)  # 見つかったのが
-    if MEASURES.search("".join([each.text for each in lead[len(phrases) :]])):  # よく眠る人は
+    if MEASURES.search("".join([each.text for each in lead[len(phrases) - 1 :]])):  # よく眠る人は
         loss += NEEDED * any(each.has_verb and each.text not in text for each in last.modifiers)
     is_one_of_two = any(FIRST_OF_TWO.search(each.text) for each in phrases[:-1])
     loss += BOUND * (len(text) == 1) + NEEDED / 2 * is_one_of_two

@@ -32,8 +32,12 @@ class Statement(NamedTuple):
     kind: str  # what it is to that
 
 
-def statements_of(lead: str) -> Iterator[Statement]:
-    yield Statement(phrases := parse(shortened(lead)), [], "whole")
+def whole_of(lead: str) -> Statement:
+    return Statement(parse(shortened(lead)), [], "whole")
+
+
+def beginnings_of(lead: str, phrases: list[Phrase]) -> Iterator[Statement]:
+    """`phrases` are those of the whole."""
     done = ""
     for at, phrase in enumerate(phrases[:-1], 1):
         done += phrase.text

@@ -12,6 +12,7 @@ from radioseg_stream.japanese.reading import clean
 from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.stories.compounds import compounds
 from radioseg_stream.stories.headline import headline_of
+from radioseg_stream.stories.leads import CHOICES, FULL_LEAD, Opening
 from radioseg_stream.topics import scorer
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.sense import Role
@@ -19,11 +20,8 @@ from radioseg_stream.topics.vocabulary import Vocabulary
 
 KEYWORDS = 6
 
-_LEAST_LEAD, _LEAD_MORAE = 20, 300  # morae of a sentence that can give the headline
-_FULL_LEAD = 36  # morae of a first sentence that is no teaser
+_LEAD_MORAE = 300  # morae of a sentence that can give the headline
 _AT_HOME, _ABROAD = ("ACC", "WEA"), "INT"  # the same crime or storm has another topic abroad
-_LEADS = 3  # sentences that may give it
-_LATER = 0.2  # how much less likely each is than the last
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
 _READ = 40  # units that are read for a headline
 _MOST_TERMS = 2000
@@ -60,7 +58,7 @@ class Summary:
         if len(self._terms) > _MOST_TERMS:
             self._terms = Counter(dict(self._terms.most_common(_MOST_TERMS // 2)))
             self._term_facts = {term: self._term_facts[term] for term in self._terms}
-        if len(self._opening) <= _LEADS:
+        if len(self._opening) <= CHOICES:
             self._opening[-1].append(scored)
             if scored.ends_sentence or _morae(self._opening[-1]) >= _LEAD_MORAE:
                 self._opening.append([])
@@ -97,23 +95,23 @@ class Summary:
         )
 
     def _headline(self, topic: str | None, keywords: list[str]) -> str:
-        """From the first sentence, unless that is a scrap or a soundbite and a lead follows."""
+        is_full = _morae(self._opening[0]) >= FULL_LEAD
+        openings = [
+            Opening(sentence, float(units[-1].roles[[Role.LEAD, Role.FLASH]].sum()))
+            for units in self._opening[: 1 if is_full else CHOICES]
+            for sentence in SENTENCE.findall(self._written(units, topic))
+        ]
+        if not (said := clean("".join(self._said[:_READ]))):
+            return headline_of(openings, ["、".join(keywords)])
+        return headline_of(openings, SENTENCE.findall(said)[len(openings) :], "".join(self._sure))
 
-        def fitness(number: int) -> tuple[int, float]:
-            units = self._opening[number]
-            has_text = units and units[-1].unit.text
-            leads = units[-1].roles[[Role.LEAD, Role.FLASH]].sum() if has_text else 1.0
-            return min(_morae(units), _LEAST_LEAD), leads * _LATER**number
-
-        text, choices = "", 1 if _morae(self._opening[0]) >= _FULL_LEAD else len(self._opening)
-        for scored in self._opening[max(range(choices), key=fitness)]:
+    def _written(self, sentence: list[ScoredUnit], topic: str | None) -> str:
+        text = ""
+        for scored in sentence:
             if text and text[-1] not in "、," and (scored.pause or not scored.unit.text):
                 text += "、"
             text += clean(scored.unit.text or "") or self._spell(scored.morae[:_LEAD_MORAE], topic)
-        lead, said = SENTENCE.findall(text), "".join(self._said[:_READ])
-        later = [each for each in SENTENCE.findall(clean(said)) if each not in lead]
-        sure = "".join(self._sure) if said else None
-        return headline_of(lead, later if said else ["、".join(keywords)], sure)
+        return text
 
     def _keywords(self, topic: str | None) -> list[str]:
         def worth(term: str) -> float:

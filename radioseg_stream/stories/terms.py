@@ -17,13 +17,14 @@ from typing import NamedTuple
 
 from radioseg_stream.japanese.dictionary import Morpheme, morphemes
 from radioseg_stream.japanese.grammar import is_vague
+from radioseg_stream.plumbing.odds import chance_of
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "data" / "titles.json"
 RUN = re.compile(r"[一-鿿々]{2,}|[ァ-ヶー]{2,}|[A-Za-z]{2,}")
 MEASURES = (
     *("any", "sentence", "uses", "spread", "recurs", "sentences", "in second", "uses alone"),
     *("share alone", "uses of its run", "place", "length of sentence", "letters", "katakana"),
-    *("quoted", "words", "after a number", "cut short"),
+    *("quoted", "words", "after a number", "cut short", "in a heading"),
 )
 
 _SOURCES, _READ = 3, 13  # sentences that give terms, and in which they are counted
@@ -44,9 +45,10 @@ class Facts(NamedTuple):
 
 
 class Telling:
-    """Of a story, its lead first."""
+    """Of a story, its lead first. If it is `headed`, the next was said before the lead."""
 
-    def __init__(self, sentences: Sequence[str]) -> None:
+    def __init__(self, sentences: Sequence[str], headed: bool = False) -> None:
+        self.headed = headed
         self.texts = [each[:LONGEST] for each in sentences[:_READ]]
         self.whole = "\n".join(self.texts)
         self.sources = [_sentence(text) for text in self.texts[:_SOURCES]]
@@ -60,7 +62,7 @@ class Telling:
                 [weight * each for weight, each in zip(weights, facts.measures, strict=True)]
             )
             odds += sum([marks.get(mark, 0.0) for mark in facts.marks])
-            found[term] = 1 / (1 + math.exp(-odds))
+            found[term] = chance_of(odds)
         return found
 
     def facts(self) -> dict[str, Facts]:
@@ -81,11 +83,21 @@ class Telling:
                     *(math.log(len(text)), min(len(term), 8) / 3, "ァ" <= term[0] <= "ヶ"),
                     text.count("「", 0, start) > text.count("」", 0, start),
                     *(last - first - 1, text[start - 1 : start].isdigit(), end < starts[last]),
+                    self.headed and term in later[0],
                 )
                 shape = f"{start == run.start():d}{end == run.end():d}{min(last - first, 3)}"
                 marks = _marks(term, shape, words, first, last)
                 found[term] = Facts(not number, measures, marks)
         return found
+
+
+def telling_of(lead: str, number: int, sentences: Sequence[str]) -> Telling:
+    """`lead` stands for the sentence of that number."""
+    return Telling([lead, *sentences[:number], *sentences[number + 1 :]], headed=number > 0)
+
+
+def held(text: str, terms: dict[str, float]) -> dict[str, float]:
+    return {term: worth for term, worth in terms.items() if term in text}
 
 
 def _sentence(text: str) -> Parsed:

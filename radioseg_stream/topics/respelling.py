@@ -23,6 +23,7 @@ from radioseg_stream.japanese.morae import fold
 from radioseg_stream.japanese.names import names_in
 from radioseg_stream.japanese.reading import Kind, Word, reading_of
 from radioseg_stream.japanese.usual import homophones, usual
+from radioseg_stream.plumbing.odds import Facts, log_odds
 from radioseg_stream.topics.known_names import with_names
 from radioseg_stream.topics.place_names import with_places
 from radioseg_stream.topics.vocabulary import Vocabulary
@@ -48,9 +49,6 @@ _MEASURES = {"mm": "ミリ", "cm": "センチ", "m": "メートル"}  # キロ w
 _MEASURE = re.compile(rf"(?<=[\d万千百])({'|'.join(_MEASURES)})(?![A-Za-z/]|[23](?![\d.]))")
 
 
-Facts = dict[str, float]
-
-
 class Choice(NamedTuple):
     start: int
     end: int
@@ -59,7 +57,7 @@ class Choice(NamedTuple):
     is_in_question: bool  # or only a proofreader may make it
 
     def odds(self, weights: Facts) -> float:
-        return sum([weights.get(name, 0) * value for name, value in self.facts.items()])
+        return log_odds(self.facts, weights)
 
 
 def respelled(

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from radioseg_stream.store.journal import Journal
 from radioseg_stream.stories.headline import headline_of
+from radioseg_stream.stories.leads import Opening
 from tests.store.test_whole_airtime import TALK
 from tests.support import (
     AFTERSHOCK,
@@ -99,7 +100,9 @@ def test_only_words_that_were_said_speak_for_a_topic(engine):
 def test_the_story_on_air_is_in_the_digest(engine, tmp_path):
     with closing(Journal(tmp_path / "j")) as journal:
         journal.append(engine.segmenter().feed_all(units_of(QUAKE)))
-    assert f"1. {headline_of(QUAKE[:1], QUAKE[1:])}" in digest(tmp_path / "j", "--query", "津波")
+    assert f"1. {headline_of([Opening(QUAKE[0])], QUAKE[1:])}" in digest(
+        tmp_path / "j", "--query", "津波"
+    )
 
 
 def test_a_count_in_digits_is_not_cited_in_kanji(engine):

@@ -6,15 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radioseg_stream.japanese.sentences import SENTENCE
+from radioseg_stream.stories import headline
 from radioseg_stream.stories.clauses import LENGTH
 from radioseg_stream.stories.endings import shortened
-from radioseg_stream.stories.headline import headline_of
 from radioseg_stream.stories.labels import labels_of
+from radioseg_stream.stories.leads import Opening
+from radioseg_stream.stories.summary import Summary
 from radioseg_stream.stories.terms import RUN, Telling
 from radioseg_stream.stories.trimming import trimmed
+from radioseg_stream.topics.scorer import score
 from tests.support import BANK, FIRE, STORIES, only, segment, units_of
 
 SENTENCES = [line for story in STORIES for line in story]
+
+
+def headline_of(openings, story=(), sure=None):
+    return headline.headline_of(list(map(Opening, openings)), story, sure)
 
 
 def plainly(*story):
@@ -483,6 +490,31 @@ def test_a_place_that_only_a_later_sentence_names_is_no_label():
             "進めば",
             "：復旧",
         ),
+        (
+            "山川市は、燃料の値上がりで暮らしが苦しくなっているとして、灯油で暖房をしている年金暮らしの世帯に一律2万円を支給する予算案をまとめ、市議会に提出しました。",
+            "世帯に",
+            "：一律",
+        ),
+        (
+            "賞味期限の表示を繰り返し書き換えた工場長が、その記録を捨てさせて出荷を続けていた問題で、山川県は、管理の体制が機能していないとして、会社に営業の停止を命じました。",
+            "営業の停止",
+            "工場長：",
+        ),
+        (
+            "山川国の南部では、きのうの夕方からけさにかけて激しい雨が降り続き、現地の当局によりますと、港南州など5つの州で合わせて23人が死亡しました。",
+            "5つの州",
+            "：23人",
+        ),
+        (
+            "衣料品の通信販売を全国で手がける大手の北斗堂は、家庭で着なくなった古い背広を無料で回収して、仕立て直して売る事業を来月から始めると発表しました。",
+            "背広",
+            "：仕立て",
+        ),
+        (
+            "山あいの町で暮らす高齢者の通院にかかる費用を国が補助することなどを盛り込んだ法案は、参議院厚生労働委員会で採決が行われ、賛成多数で可決されました。",
+            "委員会",
+            "｜賛成",
+        ),
     ],
 )
 def test_a_headline_says_no_more_than_its_lead(said, kept, mangled):
@@ -544,3 +576,51 @@ def test_a_quoted_sentence_is_not_taken_for_the_lead():
     quote = "山川市の強盗事件で、逮捕された容疑者が調べに対し店で冷たい扱いを受けた。"
     rest = "前から恨みがあったという趣旨の供述をしていることが分かりました。"
     assert "供述" in headline_of([quote, rest])
+
+
+@pytest.mark.parametrize(
+    ("story", "kept", "idle"),
+    [
+        (
+            "みなさん、傘はお持ちでしょうか。気象台は、山川県が梅雨入りしたとみられると発表しました。",
+            "梅雨入りしたとみられる",
+            "お持ち",
+        ),
+        (
+            "文具メーカーの北斗鉛筆。この会社が、来月から全製品を1割値上げすると発表しました。",
+            "北斗鉛筆が",
+            "この会社",
+        ),
+        (
+            "町で評判のみどり堂パン。この会社が、来月から全製品を1割値上げすると発表しました。",
+            "値上げ",
+            "堂パンが",
+        ),
+        (
+            "二つ目は、はしかです。山川県は、ことしの患者が100人を超えたと発表しました。",
+            "100人を超えた",
+            "二つ目",
+        ),
+        (
+            "北斗バスが、来年の春に5つの路線を廃止するんだそうです。運転手が足りないためです。",
+            "路線を廃止",
+            "そうです",
+        ),
+        (
+            "株価は値下がりしています。市場関係者は「利益を確定する売りが出ている」と話しています。",
+            "値下がり",
+            "市場関係者",
+        ),
+    ],
+)
+def test_the_headline_is_of_the_sentence_that_tells_the_news(engine, story, kept, idle):
+    summary, last = Summary(engine.vocabulary, 0), None
+    for unit in units_of(SENTENCE.findall(story)):
+        summary.add(last := score(unit, engine.vocabulary, 0.8, last))
+    made = summary.event(None).headline
+    assert kept in made and idle not in made
+
+
+@pytest.mark.parametrize("said", ["雪が降りそうです", "値上がりしそうです", "間に合いそうです"])
+def test_what_only_seems_likely_is_not_taken_for_hearsay(said):
+    assert trimmed(f"{said}。") == said

@@ -146,6 +146,17 @@ def reports(fields=None):
     return [line.split("\t") for path in paths for line in lines_of(path)]
 
 
+def every_story():
+    """The sentences of each of the project's own."""
+    yield from (SENTENCE.findall(clean(text)) for _, text in reports())
+    for held_out in (False, True):
+        for article in (each for style in written_news(held_out).values() for each in style):
+            yield SENTENCE.findall(clean(re.sub("[《》【】]|｜.*", "", article.text)))
+        for label, said in (piece for each in programmes(held_out) for piece in each):
+            if label.isupper():
+                yield SENTENCE.findall(re.sub("[《》【】]", "", "".join(said)))
+
+
 def heading(article):
     title = re.split(r"[-—−―\s]", clean(article.title))[0]
     return title if 10 <= len(title) <= 32 else ""
