@@ -26,7 +26,7 @@ CONDITION = re.compile("(?:(?<!例)[えけげせてねべめれ]ば|たら|な�
 # What came before one of these may not be so.
 HEDGE = re.compile(
     "[すた]が、|疑|として|見通し|見込|おそれ|恐れ|可能性|方針|予定|計画|[うる]こと|考え|意向|ない|なか|ません|[せれ]ず|否定|"
-    "と(?:述|話|み|見|い|の|す|発表|主張)|よう|べき|かどうか|[^い]ます$"
+    "と(?:述|話|み|見|い|の|す|決|発表|主張)|よう|べき|かどうか|[^い]ます$"
 )
 CONTRAST = re.compile("一方で?、|ものの|のに対し")  # what came before is the other case
 UNDONE = re.compile(

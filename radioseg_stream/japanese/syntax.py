@@ -13,7 +13,7 @@ _OPENS = (*_NOUNS, "動詞", "形容詞", "副詞", "連体詞", "接続詞", "�
 _LIGHT_VERB = re.compile("[さしせ]$|する|でき|いた[しす]|づけ")
 # A particle and a verb that together do the work of a particle.
 _LONG_PARTICLE = re.compile(
-    "に(よ[っりる]|つ[いき]|対[しす]|とっ|お[いけ]|関[しす]|向け|かけ|伴[いうっ]|わた[っりる])|"
+    "に(よ[っりる]|つ[いき]|対[しす]|とっ|お[いけ]|関[しす]|向け|備え$|かけ|伴[いうっ]|わた[っりる])|"
     "を(めぐ|巡|通じ|はじめ)|とい[うっ]"
 )
 _REASON = re.compile("として(?!い)")

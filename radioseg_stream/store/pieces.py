@@ -23,6 +23,7 @@ from radioseg_stream.plumbing.times import later, moment_of
 from radioseg_stream.store import migrations
 from radioseg_stream.store.event_table import LAST, EventTable, UnitRow
 from radioseg_stream.stories.headline import headline_of
+from radioseg_stream.stories.leads import Opening
 
 Note = AlertEvent | GapEvent
 Timed = PieceEvent | Note
@@ -121,7 +122,7 @@ def _unclosed(
 def _so_far(units: list[UnitEvent]) -> str:
     said = "".join(unit.text or " ".join(unit.words) for unit in units[:_OPENING])
     lead, *later = SENTENCE.findall(clean(said)) or [""]
-    return headline_of([lead], later) if has_stop(lead) else f"{said[:_OPENING]}…"
+    return headline_of([Opening(lead)], later) if has_stop(lead) else f"{said[:_OPENING]}…"
 
 
 def _talk(

@@ -24,6 +24,7 @@ _SCOPE = re.compile(
     r"で\|(?:最|いちばん|一番|初|唯一)|に\|[\d一]+[度回人]|以内に\||\|どうか|(?:」と|に向けて?、?)\|「"
 )
 _WHOM = re.compile("(?:人|者|世帯|家庭|企業|会社|[県市国])$")  # who is paid, or must pay
+_ENABLES = re.compile("でき|られる|[えけせてめ]るよう")  # only in that way
 _SAYS = re.compile("[たるいだ」](?:など)?と、?$")
 _JUDGES = re.compile("批判|非難|反論|謝罪|陳謝|抗議")  # these tell enough without the words
 _UNREAL = re.compile("(?:偽|にせ|うそ|架空|虚偽|仮|当初|かつて|元|前|次|別|すべて|全て|ほか)の")
@@ -182,6 +183,6 @@ def _verb_loss(modifier: Phrase, head: Phrase, is_next: bool, cases: set[str]) -
     if not modifier.has_comma and modifier.link is Link.CASE and _NEGATION.search(head.text):
         return NEEDED  # it is only denied so
     if is_next and (not modifier.has_comma or head.link is Link.NOUN):
-        return BOUND if modifier.particle == "で" else NEEDED
+        return BOUND if modifier.particle == "で" and not _ENABLES.search(head.text) else NEEDED
     is_argument = FORMAL.fullmatch(modifier.text[:-1]) or _ARGUMENT.search(modifier.text)
     return BOUND if is_argument and cases.isdisjoint(_CASES) else 0.0

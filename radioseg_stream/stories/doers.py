@@ -133,6 +133,8 @@ def _under_topics(
         goes_on = since[-1].link is Link.CLAUSE or since[-1] in others
         is_clear = others == free and not others[1:] and goes_on and not turns
         return Doers(topics[-1:] + others, False, 0.0, True) if is_clear else _UNSURE
+    if later and kept[0].text[0].isdigit() and not kept[0].is_subject:
+        return _UNSURE  # 会社は決算を発表し、利益が減って、9億円となった
     # The 力士が of 大会は、力士が勝ち、優勝した
     is_held = any(each.text.endswith(("行われ、", "開かれ、")) for each in since)
     if is_held or not (any(each.is_somebody for each in topics) or _PASSIVE.search(kept[-1].text)):

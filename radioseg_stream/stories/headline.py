@@ -21,9 +21,9 @@ from radioseg_stream.stories.moods import DANGER
 from radioseg_stream.stories.nouns import TITLE
 from radioseg_stream.stories.terms import Telling, held, telling_of
 
-_LEAST, _SHORT = 12, 38  # characters of a heading; and of a lead that is kept whole
+_LEAST, _SHORT = 12, 43  # characters of a heading; and of a lead that is kept whole
 _LABELS = 5  # at most
-_PRICE, _EASY = 0.011, 43  # of a character, which is half as much again past this many
+_PRICE, _EASY = 0.0112, 43  # of a character, which is half as much again past this many
 _USUAL, _GROWTH = 5, 0.2  # sentences of a story; a longer one is worth a longer headline
 _TERMS = 5  # of a usual title; a story with more to say is worth a longer headline too
 _QUOTED = 0.06  # the least worth of a name that the lead puts in brackets

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from radioseg_stream.japanese import morae as spoken
 from radioseg_stream.japanese.doubts import Doubts
-from radioseg_stream.japanese.phrases import OPENINGS, SENTENCE_END
+from radioseg_stream.japanese.phrases import OPENINGS, SENTENCE_END, ending_likeness
 from radioseg_stream.japanese.reading import Word, clean
 from radioseg_stream.japanese.sentences import has_stop
 from radioseg_stream.topics.encoder import WIDTH, direction, shipped_encoder
@@ -33,6 +33,7 @@ _SHARPNESS = 2.0  # turns strengths into chances that are about calibrated
 _WORTH_A_THREAD = 8  # units
 _LONG_PAUSE = 3.0  # seconds, after which a sentence does not go on
 _LONGEST_SENTENCE = 160  # morae; by then its end has been misheard
+_NEARLY_AN_ENDING = 0.5  # in likeness: one phoneme of it is wrong
 _WESTERN_MARK = re.compile(r"(?<!\d)[，．]|[，．](?!\d)")
 _FALSE_STOP = re.compile("[^ぁ-ゖ][ではをにがの]。")  # a recogniser puts one wherever its clip ends
 _REPORTING = [Role.LEAD, Role.BODY, Role.FLASH]
@@ -118,8 +119,9 @@ def score(
         by_sound, also = sense.roles(sound + folded, ends)
         of_gist[:] = vocabulary.topic_gists @ direction(meaning) * len(morae)
     else:
+        ends = ends or ending_likeness(folded) > _NEARLY_AN_ENDING
         meaning = np.zeros(WIDTH, np.float32)
-        meaning[:DIMENSIONS] = sense.meaning("".join([vocabulary.spellings[w] for w in known]))
+        meaning[:DIMENSIONS] = sense.meanings.of("".join([vocabulary.spellings[w] for w in known]))
         roles, closes = sense.roles(sound + folded, ends)
         by_sound, also = sense.roles(folded, ends) if sound else (roles, closes)
     words = (morae, folded, written, spans, known, content, tally, meaning)

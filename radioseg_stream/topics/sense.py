@@ -2,7 +2,7 @@
 
 import math
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -43,19 +43,34 @@ def role_slots(folded: str, is_whole: bool) -> NDArray[np.int64]:
     return run_slots(f"^{folded}{'$' if is_whole else '~'}{length * 4}", 4, BITS)
 
 
-class Sense:
-    def __init__(self, tables: dict[str, NDArray[np.generic]]) -> None:
-        self._meanings = tables["meanings"]
-        self._scale = tables["scale"].astype(np.float32)
-        self._roles, self._bias = (
-            tables["roles"].astype(np.float32),
-            tables["bias"].astype(np.float32),
-        )
+class Meanings:
+    """Those of two texts add up to about that of both. Like meanings point the same way."""
 
-    def meaning(self, text: str) -> Vector:
-        """Those of two texts add up to about that of both. Like meanings point the same way."""
-        rows = self._meanings.take(meaning_slots(text), 0)
+    def __init__(self, name: str) -> None:
+        with np.load(SENSE_FILE) as tables:
+            self._rows, self._scale = tables[name], tables[f"{name}_scale"].astype(np.float32)
+
+    def of(self, text: str) -> Vector:
+        rows = self._rows.take(meaning_slots(text), 0)
         return np.asarray(np.add.reduce(rows, dtype=np.float32) * self._scale)
+
+
+class Sense:
+    """A table is read when it is first needed."""
+
+    def __init__(self) -> None:
+        with np.load(SENSE_FILE) as tables:
+            self._roles, self._bias = (tables[n].astype(np.float32) for n in ("roles", "bias"))
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        """Of words that were found in morae, perhaps misheard. They tell one story from another."""
+        return Meanings("meanings")
+
+    @cached_property
+    def subjects(self) -> Meanings:
+        """Of written words, for search. A search index holds their sums."""
+        return Meanings("subjects")
 
     def roles(self, folded: str, is_whole: bool) -> tuple[Vector, float]:
         """For a sentence, or for as much of one as has been said."""
@@ -72,5 +87,4 @@ def verdict(scores: Vector) -> tuple[Vector, float]:
 
 @cache
 def shipped_sense() -> Sense:
-    with np.load(SENSE_FILE) as tables:
-        return Sense(dict(tables))
+    return Sense()

@@ -14,7 +14,7 @@ def evidence_of(passage: Passage, vocabulary: Vocabulary) -> Vector:
     """What its words mean, and then the news in which they occur. Those of a text add up."""
     words = (word for word in passage.words if word.kind >= Kind.VERB)
     numbers = [n for word in words if (n := vocabulary.lexicon.number(word.reading)) != UNKNOWN]
-    halves = (shipped_sense().meaning(passage.text), vocabulary.vectors[numbers].sum(axis=0))
+    halves = (shipped_sense().subjects.of(passage.text), vocabulary.vectors[numbers].sum(axis=0))
     return np.concatenate(halves, dtype=np.float32)
 
 

@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -7,12 +8,14 @@ from hypothesis import strategies as st
 
 from radioseg_stream.airtime.belief import KINDS, Belief, Step
 from radioseg_stream.airtime.features import SPAN, WINDOW, Features
+from radioseg_stream.japanese.morae import CONSONANTS, VOWELS
 from radioseg_stream.japanese.reading import UserWord
+from radioseg_stream.topics.encoder import direction
 from radioseg_stream.topics.grams import gram_slots
 from radioseg_stream.topics.scorer import score
 from radioseg_stream.topics.vocabulary import load_vocabulary
 from radioseg_stream.units import Unit
-from tests.support import STORIES
+from tests.support import STORIES, units_of
 
 SAID = st.lists(
     st.sampled_from([*(line for story in STORIES for line in story), "え", "また、"]),
@@ -74,3 +77,27 @@ def test_a_word_that_is_listed_while_a_stream_is_open_is_evidence():
     vocabulary.become(vocabulary.with_words([UserWord("光陽製菓", "コーヨーセーカ")]))
     run = [score(Unit(0, 1, text="光陽製菓です。"), vocabulary) for _ in range(2)]
     assert [features.feed(scored) for scored in run][-1].span[1, SPAN.index("shared_words")] > 0
+
+
+def heard(engine, text, wrong=None):
+    """As phonemes, of which the one so many from the end is misheard."""
+    (unit,) = units_of([text], spoken=True)
+    said = [*unit.phonemes]
+    if wrong:
+        said[-wrong] = "r" if said[-wrong] in CONSONANTS else "o"
+    return score(Unit(unit.start, unit.end, tuple(said)), engine.vocabulary)
+
+
+@pytest.mark.parametrize("wrong", range(1, 7))
+def test_a_sentence_ends_though_one_phoneme_of_its_ending_is_misheard(engine, wrong):
+    assert heard(engine, "県は橋の通行を再開しました。", wrong).ends_sentence
+    assert not heard(engine, "県は橋の通行を再開しましたが、").ends_sentence
+
+
+def test_misheard_sentences_still_mean_what_they_did(engine):
+    chance, sentences = random.Random(0), [line for story in STORIES for line in story]
+    clean = np.array([direction(heard(engine, each).meaning) for each in sentences])
+    for number, unit in enumerate(units_of(sentences, spoken=True)):
+        said = [chance.choice(VOWELS) if chance.random() < 0.1 else p for p in unit.phonemes]
+        meaning = score(Unit(0, 5, tuple(said)), engine.vocabulary).meaning
+        assert (clean @ meaning).argmax() == number

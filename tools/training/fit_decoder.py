@@ -30,7 +30,8 @@ ROUNDS, HOURS, INTERRUPTIONS = 3, 220, 260  # of written programmes
 RIDGE, TUNING_RIDGE = 35.0, 0.5
 ASSEMBLED, SCRIPTED = 0.5, 2.5  # the weights of programmes that are put together, and written whole
 IN_TUNING = {"phonemes": 0.75, "text": 0.3}  # of those weights; the sets have few long stories
-OPENINGS, OPENING_WEIGHT = 300, 0.8  # for tuning, which would otherwise forget them
+OPENINGS = 300  # for tuning, which would otherwise forget them
+OPENING_WEIGHTS = {"phonemes": 0.3, "text": 0.8}
 MAIN_SETS = ("radio", "podcasts", "tv", "text", "hours", "phonemes", "10% errors")
 # These are also turned into phonemes.
 ALSO_SPOKEN = (
@@ -123,8 +124,13 @@ def labelled_sets(folder, eight, five):
 
 
 def openings(engine, corpora):
-    drawn = shows.openings(engine, Lessons(corpora, random.Random(5), held_out=True), OPENINGS)
-    return [case for each in drawn for case in crf.cases_of(each, OPENING_WEIGHT)]
+    """By input."""
+    lessons = Lessons(corpora, random.Random(5), held_out=True)
+    drawn = list(shows.openings(engine, lessons, OPENINGS))
+    return {
+        name: [case for each in bulletins for case in crf.cases_of(each, OPENING_WEIGHTS[name])]
+        for name, bulletins in (("text", drawn), ("phonemes", heard(drawn, lessons.chance)))
+    }
 
 
 def fitted(name, programmes, labelled, folds, hard):
@@ -186,7 +192,7 @@ def main(corpora, folder, write):
     eight = Engine(Settings())
     own = written_sets(eight, corpora)
     labelled = labelled_sets(folder, eight, five_topics(corpora))
-    hard = {"text": openings(eight, corpora), "phonemes": []}
+    hard = openings(eight, corpora)
     fits = (fitted(name, own[name], labelled[name], FOLDS, hard[name]) for name in INPUTS)
     weights, *by_fold = map(list, zip(*fits, strict=True))
     if write:
