@@ -22,7 +22,8 @@ TIMED_TEXT = re.compile(r"(\d[\d.,]*)\t(\d[\d.,]*)\t(.*[ぁ-ヶ一-鿿].*)")  # 
 
 # A breath: 20 to 90 characters up to a comma or a space, or else 110.
 _CLAUSE = re.compile(r".{20,90}?[、､，,\s]|.{1,110}", re.DOTALL)
-_REMARK = re.compile(".{1,15}[、。!?]")  # はいはい。 is all in kana, and yet no reading
+# All in kana, and yet no reading: a remark such as はいはい。, or a sentence in both kinds of kana.
+_IS_WRITING = re.compile(".{1,15}[、。!?]|(?=.*[ぁ-ゖ])(?=.*[ァ-ヶ]).*[、。!?]")
 
 
 def parse_plain(lines: Iterable[Line], name: object, builder: UnitBuilder) -> Iterator[Unit]:
@@ -37,15 +38,16 @@ def parse_plain(lines: Iterable[Line], name: object, builder: UnitBuilder) -> It
 
 def _plain_cues(lines: Iterable[Line]) -> Iterator[Cue | str | None]:
     """A string is a line of kana that is a reading already, which Open JTalk would garble."""
-    last, unfinished = 0, False
+    last, unfinished, has_kanji = 0, False, False
     for number, line in lines:
         line = unicodedata.normalize("NFKC", line)
         if number > last + 1:
             unfinished = False
             yield None
         last = number
-        is_remark = _REMARK.fullmatch(line)
-        if is_kana(line) and len(line) <= MAX_UNIT and not unfinished and not is_remark:
+        has_kanji = has_kanji or not is_kana(line)
+        is_writing = unfinished or (has_kanji and has_stop(line)) or _IS_WRITING.fullmatch(line)
+        if is_kana(line) and len(line) <= MAX_UNIT and not is_writing:
             yield line
         else:
             unfinished = not has_stop(line)

@@ -11,6 +11,7 @@ from typing import Literal
 
 from radioseg_stream.events import Kind, StoryEvent
 from radioseg_stream.japanese.query import Query
+from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.plumbing.times import moment_of
 from radioseg_stream.store.archive import Archive, Filters
 from radioseg_stream.store.catalogue import Catalogue
@@ -28,6 +29,7 @@ _MOST_ADDED = 4  # sentences of an update that keeps old ones
 _ANEW = 0.8  # the share of a report that is new, if it keeps none to speak of
 _OUTCOME = re.compile("死亡|亡くな|救助|見つか|逮捕|解除|再開|復旧し|鎮火|新たに")
 _TEASER = 20  # characters that may come before a lead
+_OPENING, _LONGEST_OPENING = 45, 240  # characters of a story that are shown: at least, and at most
 _MOST_PERIODS = 1000  # that are listed though nothing was said in them
 
 
@@ -54,6 +56,7 @@ class ThreadSummary:
     first_aired: str | None
     changes: list[Change]
     earlier_changes: int  # that are left out
+    lead: str | None  # how `story` begins, unless one of the changes tells that
 
 
 @dataclass(frozen=True)
@@ -206,11 +209,13 @@ def _summary(catalogue: Catalogue, scope: Scope, total: Airtime) -> ThreadSummar
     latest = lead.event
     added = _gist([sentence for each in since for sentence in reversed(each.event.new or [])])
     headline = " → ".join(filter(None, (latest.headline, added)))
+    shown = updates[:_MOST_CHANGES]
     return ThreadSummary(
         *(total.name, headline, latest.id, latest.topic, total.seconds, total.stories),
         *(first.event.station, first.event.aired),
-        [each.change() for each in reversed(updates[:_MOST_CHANGES])],
-        max(0, len(updates) - _MOST_CHANGES),
+        [each.change() for each in reversed(shown)],
+        len(updates) - len(shown),
+        None if lead in shown else lead.opening(),
     )
 
 
@@ -230,6 +235,13 @@ class _Story:
     @cached_property
     def _text(self) -> str:
         return self._piece().whole.text or ""
+
+    def opening(self) -> str | None:
+        """Whole sentences, so that what a headline leaves out or a teaser withholds is there."""
+        said = ""
+        for sentence in SENTENCE.findall(self._text[:_LONGEST_OPENING]):
+            said += sentence * (len(said) < _OPENING)
+        return said + "…" * (len(said) == _LONGEST_OPENING) or None
 
     def has_new_lead(self) -> bool:
         return not (self._new and self._text) or 0 <= self._text.find(self._new[0]) <= _TEASER

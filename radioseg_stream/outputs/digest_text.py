@@ -90,7 +90,10 @@ def _item(thread: ThreadSummary, say: Wording) -> Item:
         return say("{} at {}", station, shown(aired)) if aired else station
 
     first = where(thread.first_station, thread.first_aired)
-    details = [say("First on {}; airings: {}, {}", first, thread.airings, clock(thread.seconds))]
+    details = [thread.lead] if thread.lead else []
+    details.append(
+        say("First on {}; airings: {}, {}", first, thread.airings, clock(thread.seconds))
+    )
     if thread.earlier_changes:
         details.append(say("{} earlier updates are left out.", thread.earlier_changes))
     for change in thread.changes:

@@ -19,9 +19,10 @@ LEADS_FILE = Path(__file__).parent.parent / "data" / "leads.json"
 CHOICES = 3  # sentences
 FULL_LEAD = 64  # morae of a first sentence that is no teaser
 
-_IN_A_QUOTE = re.compile("(?:(?<![まで]し)た|[るいだ])。$")  # speech has no brackets, but is polite
+# A question; a scrap; or part of a quotation, which in speech has no brackets, but is not polite.
+_IS_NO_LEAD = re.compile("(?:(?<![まで]し)た|[るいだ]|[すたう]か)。$|\\?$|^.{0,7}$")
 _MARKS = re.compile(r"\d|[はがをも、「]|[こそ]の|[こそ]れ|ため|一方|ただ|発表")
-_NAMES = re.compile("(?:^|[、のるく])([^、ぁ-ゖ]{2,})(?:です|からです)?。$")
+_NAMES = re.compile("(?:^|[、のるく])([^、ぁ-ゖ]{2,})(?:(?:から)?ですね?)?。$")
 _THIS_ONE = re.compile(
     "^(?:この(?:.{0,2}会社|企業|メーカー|[店国町]|チーム)|同社|こちら|ここ)(?=[はがので、])"
 )
@@ -34,12 +35,12 @@ class Opening(NamedTuple):
 
 def lead_of(openings: Sequence[Opening]) -> tuple[int, str]:
     """Its number, and its text without what only speech needs."""
-    numbers = [n for n, each in enumerate(openings[:-1]) if not _IN_A_QUOTE.search(each.text)]
+    numbers = [n for n, each in enumerate(openings[:-1]) if not _IS_NO_LEAD.search(each.text)]
     numbers = [*numbers, len(openings) - 1][:CHOICES]
     if numbers[1:]:
         numbers.sort(key=lambda n: -log_odds(facts_of(openings, n), _weights()))
     text = trimmed(openings[numbers[0]].text[-LONGEST:])
-    named = numbers[0] == 1 and _NAMES.search(openings[0].text)
+    named = numbers[0] and _NAMES.search(openings[numbers[0] - 1].text)
     return numbers[0], _THIS_ONE.sub(lambda _: named[1], text) if named else text
 
 

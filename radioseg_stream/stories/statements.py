@@ -10,7 +10,7 @@ from radioseg_stream.stories.endings import shortened
 
 # What is taken for granted, and so is beyond the reach of a later doubt.
 _GRANTED = re.compile("(?<=[たるだ])こと(?:を受けて?|から|などから|について)、$")
-_HEARSAY = re.compile("報じ|報道|伝えられ|とされ")  # the rest may deny it
+_HEARSAY = re.compile("報じ|報道|主張|伝えられ|とされ")  # the rest may deny it
 _IS_FOUND = ("がわかり、", "が分かり、")
 _IS_HELD = re.compile("は.*が(?:行われ|開かれ)、$")  # 大会は決勝が行われ、 only sets the scene
 _IS_FEARED = re.compile("(?:おそれ|恐れ|可能性|疑い|必要)[がも]あり、$")

@@ -22,6 +22,7 @@ KEYWORDS = 6
 
 _LEAD_MORAE = 300  # morae of a sentence that can give the headline
 _AT_HOME, _ABROAD = ("ACC", "WEA"), "INT"  # the same crime or storm has another topic abroad
+_OPENINGS = CHOICES + 1  # sentences, of which some may be no choice
 _LEAD_WEIGHT = 3  # the first sentence sums the story up
 _READ = 40  # units that are read for a headline
 _MOST_TERMS = 2000
@@ -58,7 +59,7 @@ class Summary:
         if len(self._terms) > _MOST_TERMS:
             self._terms = Counter(dict(self._terms.most_common(_MOST_TERMS // 2)))
             self._term_facts = {term: self._term_facts[term] for term in self._terms}
-        if len(self._opening) <= CHOICES:
+        if len(self._opening) <= _OPENINGS:
             self._opening[-1].append(scored)
             if scored.ends_sentence or _morae(self._opening[-1]) >= _LEAD_MORAE:
                 self._opening.append([])
@@ -98,7 +99,7 @@ class Summary:
         is_full = _morae(self._opening[0]) >= FULL_LEAD
         openings = [
             Opening(sentence, float(units[-1].roles[[Role.LEAD, Role.FLASH]].sum()))
-            for units in self._opening[: 1 if is_full else CHOICES]
+            for units in self._opening[: 1 if is_full else _OPENINGS]
             for sentence in SENTENCE.findall(self._written(units, topic))
         ]
         if not (said := clean("".join(self._said[:_READ]))):

@@ -164,3 +164,10 @@ def test_a_development_behind_a_revised_lead_is_shown(tmp_path):
     shows = {"TBS_20260404_0700": blast(3), "TBS_20260404_0800": blast(4) + added}
     (thread,) = threads_of(tmp_path, shows)
     assert [each["text"] for each in thread["changes"]] == [blast(4)[0] + added[0]]
+
+
+def test_a_thread_shows_how_its_story_began_but_not_twice(week):
+    first, second = (
+        digest(week, "--from", f"2026-04-0{day}", "--to", f"2026-04-0{day + 1}") for day in (4, 5)
+    )
+    assert first.count(ROSE[0]) == second.count(FELL[0]) == 1 and ROSE[0] not in second

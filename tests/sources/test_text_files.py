@@ -171,3 +171,14 @@ def test_no_live_message_does_harm_or_turns_time_back(messages):
 def test_valid_utf_8_is_never_read_as_anything_else(words, misnamed):
     text = "# charset=shift_jis\n" * misnamed + f'watch=["{words}"]'
     assert decode(text.encode(), "it") == text
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["ベイサイドモーニング、おあいてはケンジです。", "県は橋を閉鎖しました。"],
+        ["県は橋を閉鎖しました。", "しばらくはそのままでいいのではないかということです。"],
+    ],
+)
+def test_a_written_sentence_that_happens_to_have_no_kanji_keeps_its_words(tmp_path, lines):
+    assert [unit.text for unit in read(tmp_path / "a.txt", "\n".join(lines))] == lines

@@ -8,6 +8,7 @@ function digestView(digest, ofThread, more = (text) => make("p.soft", {}, text))
         make("span", {}, counted(each.airings, "airing", "airings")),
         make("span", {}, `${say("First on")} ${where(each.first_station, each.first_aired)}`)),
       japanese("h3", link ? make("a", { href: link }, each.headline) : each.headline),
+      each.lead && japanese("p", each.lead),
       each.earlier_changes > 0 && make("p.soft", {}, `${each.earlier_changes} ${say("earlier updates are left out")}`),
       each.changes.map((change) => make("p.new", {}, make("span.tag", {}, say("New")), " ", japanese("span", change.text), " ",
         make("span.soft", {}, where(change.station, change.aired), change.more > 0 && ` · ${change.more} ${say("more new sentences")}`)))), each.topic));
