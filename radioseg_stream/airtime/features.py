@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from radioseg_stream.airtime.pauses import PauseGauge
 from radioseg_stream.events import Voice
 from radioseg_stream.japanese import phrases
+from radioseg_stream.japanese.places import regions_of
 from radioseg_stream.japanese.reading import Kind
 from radioseg_stream.topics import grams, scorer
 from radioseg_stream.topics.encoder import WIDTH, direction
@@ -63,7 +64,8 @@ SPAN = (
     *("shared_words", "shared_morae", "shared_morae_by_age", "any_shared_morae", "age"),
     *("size_by_age", "related_words", "same_topic", "same_meaning", "nearest_meaning", "late_lead"),
     *("talk_after_talk", "talk_among_talk", "talk_after_lead", "report_after_lead"),
-    *("second_lead", "new_words", "new_morae", "new_name", "like_last_sentence"),
+    *("second_lead", "new_words", "new_morae", "new_name"),
+    *("elsewhere", "lead_elsewhere", "like_last_sentence"),
     *("listed_entry", "listed_report", "listed_long_report", "listed_flash", "listed_again"),
 )
 START = (
@@ -101,6 +103,7 @@ class _Gist(NamedTuple):
     meaning: Table  # a direction
     sentence: Table  # and that of its sentence so far
     names: set[str]
+    regions: set[str]
 
 
 class Features:
@@ -129,7 +132,7 @@ class Features:
         self._best = np.zeros((WINDOW, len(Role)), np.float32)  # of their roles
         self._directions = np.zeros((WINDOW, WIDTH), np.float32)
         self._topics = np.zeros((WINDOW + 1, len(vocabulary.topics)), np.float32)
-        self._names = deque[set[str]](maxlen=WINDOW)
+        self._gists = deque[_Gist](maxlen=WINDOW)
         self._sentence = self._open = self._directions[0]  # the last one's direction, and a sum
         self._count += WINDOW
 
@@ -147,11 +150,12 @@ class Features:
         names = {word.reading for word in scored.written if word.kind == Kind.NAME}
         meaning, self._open = direction(scored.meaning), self._open + scored.meaning
         sentence = direction(self._open) if self._earlier else meaning
+        gist = _Gist(topics[0], meaning, sentence, names, regions_of(scored.unit.text or ""))
         self._count += 1
         evidence = Evidence(
             self._of_unit(scored, size),
             self._earlier,
-            self._of_span(scored, size, row, _Gist(topics[0], meaning, sentence, names)),
+            self._of_span(scored, size, row, gist),
             self._of_start(scored, size),
             self._of_end(),
             topics,
@@ -159,7 +163,7 @@ class Features:
         self._sums, self._topics, self._last = sums, topics, scored
         self._best = _pushed(np.maximum(self._best, roles), roles)
         self._directions = _pushed(self._directions, meaning)
-        self._names.appendleft(names)
+        self._gists.appendleft(gist)
         self._told.append(frozenset(scored.content.tolist()))
         self._earlier = 0 if scored.ends_sentence else min(WINDOW, self._earlier + 1)
         if scored.ends_sentence:
@@ -199,6 +203,7 @@ class Features:
         led, listed = np.maximum(best[:, Role.LEAD], best[:, Role.FLASH]), best[:, Role.PREVIEW]
         talk, report = size * _unscripted(scored), size * (roles[Role.LEAD] + roles[Role.BODY])
         lead = 0.0 if self._earlier else roles[Role.LEAD]
+        new_name, elsewhere = self._new_names(own)
         span = np.zeros((len(SPAN), WINDOW + 1), np.float32)
         of_talk, of_sentence = span[_TALK_AFTER_TALK, 1:], span[_LIKE_LAST_SENTENCE, 1:]
         span[:_TALK_AFTER_TALK, 1:] = (
@@ -212,7 +217,8 @@ class Features:
         of_talk[:] = talk * _unscripted(self._last) if self._last else 0
         span[_TALK_AFTER_TALK + 1 : _LIKE_LAST_SENTENCE, 1:] = (
             *(talk * sums[:, chatty.start] / (morae + 1), talk * led, report * led, lead * led),
-            *(new, new_runs, self._new_name(own.names)),
+            *(new, new_runs, new_name, elsewhere),
+            elsewhere * (roles[Role.LEAD] + roles[Role.FLASH]),
         )
         if scored.ends_sentence:  # for the starts that lie before its sentence
             of_sentence[self._earlier :] = self._sentence @ own.sentence - _ALIKE
@@ -262,13 +268,18 @@ class Features:
         seen[slots] = self._count
         return np.log1p(_SHARES @ np.bincount(ages, rarity[items], WINDOW + 1))
 
-    def _new_name(self, own: set[str]) -> Table:
-        """Whether the units before it have names, and it has another."""
-        found, said = np.zeros(WINDOW, np.float32), set[str]()
-        for at, names in enumerate(self._names if own else ()):
-            if names:
-                said |= names
-                found[at:] = not own <= said
+    def _new_names(self, own: _Gist) -> Table:
+        """Whether the units before it have names, and it has another; and whether they have a
+        region or two, and it has only others.
+        """
+        found, names, regions = np.zeros((2, WINDOW), np.float32), set[str](), set[str]()
+        for at, each in enumerate(self._gists):
+            if own.names and each.names:
+                names |= each.names
+                found[0, at:] = not own.names <= names
+            if own.regions and each.regions:
+                regions |= each.regions
+                found[1, at:] = regions.isdisjoint(own.regions) / len(regions)
         return found
 
     def _repeated(self, scored: ScoredUnit) -> float:

@@ -63,6 +63,13 @@ def landmarks() -> list[Place]:
     return [Place(stem, fold(from_kana(kana)), ending) for stem, ending, kana in rows]
 
 
+def regions_of(text: str) -> set[str]:
+    """The prefectures and the foreign places that it names."""
+    words = morphemes(text) if _FOREIGN.search(text) else ()
+    foreign = (w.spelling for w in words if w.use == "地名" and _FOREIGN.fullmatch(w.spelling))
+    return {*PREFECTURE.findall(text), *foreign}
+
+
 def is_set_abroad(sentence: str) -> bool:
     """Whether it names the scene, and every place that it names is foreign."""
     places, done = [], 0

@@ -26,7 +26,7 @@ from tools.training import crf, shows, variations, written
 from tools.training.bulletins import FOLDS, airtime, five_topics, load_set, segment
 from tools.training.lessons import Lessons
 
-ROUNDS, HOURS, INTERRUPTIONS = 3, 220, 260  # of written programmes
+ROUNDS, HOURS, INTERRUPTIONS, ROUNDUPS = 3, 220, 260, 200  # of written programmes
 RIDGE, TUNING_RIDGE = 35.0, 0.5
 ASSEMBLED, SCRIPTED = 0.5, 2.5  # the weights of programmes that are put together, and written whole
 IN_TUNING = {"phonemes": 0.75, "text": 0.3}  # of those weights; the sets have few long stories
@@ -83,6 +83,7 @@ def written_sets(engine, corpora):
     noise = [variations.misheard(each, lessons.chance, 1.0) for each in spoken[-HOURS::12]]
     spoken += map(variations.as_noise, noise)
     text += shows.interruptions(engine, lessons, INTERRUPTIONS)
+    text += shows.roundups(engine, Lessons(corpora, random.Random(6), held_out=True), ROUNDUPS)
     whole = list(shows.scripted(engine, lessons, written.programmes()))
     return {
         "phonemes": [(b, ASSEMBLED) for b in spoken]

@@ -248,3 +248,13 @@ def openings(engine, lessons, count):
             show.story(chance.choice(styles["digest"]))
             show.news([chance.choice(remarked)], announced=1)
         yield show.bulletin
+
+
+def roundups(engine, lessons, count):
+    """On a day of disasters, or of accidents: reports of one kind, mostly brief."""
+    chance = lessons.chance
+    for _ in range(count):
+        show, topic = Show(engine, lessons), chance.choice(["WEA", "WEA", "ACC"])
+        stories = chance.sample([each for each in lessons.written if each.topic == topic], 4)
+        show.news([Piece(topic, each.sentences[: chance.choice([1, 2, 3, 9])]) for each in stories])
+        yield show.bulletin
