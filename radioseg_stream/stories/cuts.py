@@ -12,7 +12,7 @@ NEEDED, BOUND = 1.0, 0.1
 _CASES = ("を", "が", "に", "と")
 _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
 _LIMITS = re.compile(
-    "(?:一時|[一-鿿]後に|[しっ]ては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$"
+    "(?:一時|誤って|[一-鿿]後に|[しっ]ては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$"
 )
 _EXCEPTS = re.compile("[^ぁ-ゖ]しか(?!し)|以外|除[いきく]|のぞ[いきく]|事実で?は(?:な|あり)")
 # After each of these, the rest would pass for all.
@@ -157,6 +157,8 @@ def _noun_loss(modifier: Phrase, kept: list[Phrase]) -> float:
     is_unnamed = BODY.search(name) and all(word.group != "固有名詞" for word in head.words)
     if modifier.particle == "の" and (is_role(name, head.words) or is_unnamed or head.is_predicate):
         return NEEDED
+    if modifier.text.endswith("への") and head.noun.use.startswith("サ変"):
+        return NEEDED  # a label would be read as where it went
     if modifier.words[0].part in ("形容詞", "形状詞") and is_vague(head.words):
         return NEEDED  # 冷静な行動
     if _UNREAL.fullmatch(modifier.text) or any(_SOME.search(p.text) for p in modifier.modifiers):

@@ -85,7 +85,7 @@ def _with_teller(doers: Doers, dropped: list[Phrase], kept: list[Phrase]) -> Doe
 
 
 def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Doers:
-    nouns = (each for each in (*dropped, *kept[:-1]) if each.link is Link.NOUN)
+    nouns = (each for each in (*dropped, *kept[:-1]) if _is_in_a_noun(each))
     # These only tell which noun is meant. The 投手が of 投手が2回目となる手術を受け does not.
     closed = {each for head in nouns if head.text != "なる" for each in _under(head)}
     opening = list(takewhile(lambda each: each.link is not Link.CLAUSE, kept[:-1]))
@@ -100,6 +100,9 @@ def _doers(dropped: list[Phrase], kept: list[Phrase]) -> Doers:
     )
     if is_other_case and (has_own or any(each.particle == "は" for each in opening)):
         return Doers([], False, 0.0)
+    is_a_view = any(each.text.endswith("という") for each in opening)
+    if is_a_view and [each.is_somebody for each in topics] == [True]:  # 県は、再開は早いという考え
+        return Doers(topics, True, 0.0)
     if has_own:  # a topic still tells whose matter it is
         return Doers(topics * all(each.particle == "が" for each in own), False, 0.0)
     if topics:
@@ -148,6 +151,10 @@ def _is_done_with(subject: Phrase, dropped: list[Phrase], kept: list[Phrase]) ->
     """It was only that of a cause or an occasion: 株価は、伸びが鈍ったことから、上がった."""
     later = [*dropped[dropped.index(subject) :], *kept]
     return any(_CAUSE.search(each.text) for each in later)
+
+
+def _is_in_a_noun(phrase: Phrase) -> bool:
+    return phrase.link is Link.NOUN or (phrase.is_predicate and phrase.text.endswith("のを"))
 
 
 def _under(head: Phrase) -> list[Phrase]:

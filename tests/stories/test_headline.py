@@ -527,6 +527,11 @@ def test_a_place_that_only_a_later_sentence_names_is_no_label():
             "もうけ",
             "：120億円",
         ),
+        (
+            "港南空港の夜間の運用をめぐり、住民の理解が課題になるなか、山川県は県議会の各会派に対し、当面の措置として延長は避けられないという森田知事の考えを示しました。",
+            "山川県：",
+            "会派：当面",
+        ),
     ],
 )
 def test_a_headline_says_no_more_than_its_lead(said, kept, mangled):
