@@ -18,7 +18,7 @@ from radioseg_stream.airtime.pauses import PauseGauge
 from radioseg_stream.events import Voice
 from radioseg_stream.japanese import phrases
 from radioseg_stream.japanese.places import regions_of
-from radioseg_stream.japanese.reading import Kind
+from radioseg_stream.japanese.reading import Kind, clean
 from radioseg_stream.topics import grams, scorer
 from radioseg_stream.topics.encoder import WIDTH, direction
 from radioseg_stream.topics.lexicon import UNKNOWN
@@ -150,7 +150,8 @@ class Features:
         names = {word.reading for word in scored.written if word.kind == Kind.NAME}
         meaning, self._open = direction(scored.meaning), self._open + scored.meaning
         sentence = direction(self._open) if self._earlier else meaning
-        gist = _Gist(topics[0], meaning, sentence, names, regions_of(scored.unit.text or ""))
+        regions = regions_of(clean(scored.unit.text)) if scored.unit.text else set()
+        gist = _Gist(topics[0], meaning, sentence, names, regions)
         self._count += 1
         evidence = Evidence(
             self._of_unit(scored, size),

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +20,10 @@ LEADS_FILE = Path(__file__).parent.parent / "data" / "leads.json"
 CHOICES = 3  # sentences
 FULL_LEAD = 64  # morae of a first sentence that is no teaser
 
-# A question; a scrap; or part of a quotation, which in speech has no brackets, but is not polite.
-_IS_NO_LEAD = re.compile("(?:(?<![まで]し)た|[るいだ]|[すたう]か)。$|\\?$|^.{0,7}$")
+_IS_NO_LEAD = re.compile(r"[すたう]か。$|\?$|^.{0,7}$")  # a question, or a scrap
+# A quotation has no brackets in speech. It is not polite, and the next sentence says whose it is.
+_IS_PLAIN = re.compile("(?:(?<![まで]し)た|[るいだ])。$")
+_ENDS_A_QUOTE = re.compile("^[^「]*と(?:話し|述べ|語り|いう趣旨|供述)[^、]*ま(?:す|した)。$")
 _MARKS = re.compile(r"\d|[はがをも、「]|[こそ]の|[こそ]れ|ため|一方|ただ|発表")
 _NAMES = re.compile("(?:^|[、のるく])([^、ぁ-ゖ]{2,})(?:(?:から)?ですね?)?。$")
 _THIS_ONE = re.compile(
@@ -35,13 +38,18 @@ class Opening(NamedTuple):
 
 def lead_of(openings: Sequence[Opening]) -> tuple[int, str]:
     """Its number, and its text without what only speech needs."""
-    numbers = [n for n, each in enumerate(openings[:-1]) if not _IS_NO_LEAD.search(each.text)]
+    numbers = [n for n, pair in enumerate(pairwise(openings)) if _may_lead(*pair)]
     numbers = [*numbers, len(openings) - 1][:CHOICES]
     if numbers[1:]:
         numbers.sort(key=lambda n: -log_odds(facts_of(openings, n), _weights()))
     text = trimmed(openings[numbers[0]].text[-LONGEST:])
     named = numbers[0] and _NAMES.search(openings[numbers[0] - 1].text)
     return numbers[0], _THIS_ONE.sub(lambda _: named[1], text) if named else text
+
+
+def _may_lead(own: Opening, following: Opening) -> bool:
+    is_quoted = _IS_PLAIN.search(own.text) and _ENDS_A_QUOTE.search(following.text[-LONGEST:])
+    return not (is_quoted or _IS_NO_LEAD.search(own.text))
 
 
 def facts_of(openings: Sequence[Opening], number: int) -> Facts:
