@@ -1,3 +1,9 @@
+import random
+import re
+from pathlib import Path
+
+from radioseg_stream.japanese.sentences import SENTENCE
+
 """Programmes that are built unlike a bulletin."""
 
 import pytest
@@ -229,3 +235,20 @@ def test_a_flash_is_not_taken_for_an_entry_in_the_line_up(engine):
 )
 def test_where_it_happened_decides_the_topic(engine, report, topic):
     assert [story.topic for story in only("story", segment(engine, units_of([report])))] == [topic]
+
+
+def test_brief_reports_of_different_disasters_are_seldom_run_together(engine):
+    """Neither the encoder nor the decoder has learnt from these."""
+    table = (Path(__file__).parents[2] / "training/titles/disasters.txt").read_text("utf-8")
+    texts = [line.partition("\t")[2] for line in table.splitlines()]
+    reports = [
+        SENTENCE.findall(text)
+        for text in texts
+        if re.search("地震|津波|台風|雨|雪|噴火|避難|停電", text[:90])
+    ]
+    chance, found = random.Random(0), 0
+    for _ in range(30):
+        briefs = [each[: chance.choice((1, 2))] for each in chance.sample(reports, 4)]
+        said = [story.text for story in only("story", segment(engine, units_of(*briefs)))]
+        found += sum(any(text.startswith(each[0]) for text in said) for each in briefs[1:])
+    assert found >= 0.9 * 90
