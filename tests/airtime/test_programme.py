@@ -1,15 +1,14 @@
+"""Programmes that are built unlike a bulletin."""
+
 import random
 import re
 from pathlib import Path
-
-from radioseg_stream.japanese.sentences import SENTENCE
-
-"""Programmes that are built unlike a bulletin."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from radioseg_stream.japanese.sentences import SENTENCE
 from radioseg_stream.units import UNCLEAR, Loss
 from tests.support import BANK, BASEBALL, FIRE, QUAKE, SUMMIT, only, segment, units_of
 
