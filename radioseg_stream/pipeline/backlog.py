@@ -14,9 +14,9 @@ MAX_ITEMS = 256  # room for a few groups of utterances, with a tick between each
 
 
 class Backlog:
-    def __init__(self, is_live: bool) -> None:
+    def __init__(self) -> None:
         self._items: deque[Unit | Mark | Request] = deque()
-        self._assembler = UnitAssembler(is_live)
+        self._assembler = UnitAssembler()
         self._closed = False
         self._arrived, self._taken = asyncio.Event(), asyncio.Event()
 

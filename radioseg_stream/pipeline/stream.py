@@ -34,7 +34,7 @@ class Stream:
         self._engine, self._source, self._live = engine, source, live
         self._pace: Pace = OnAir(live) if live else FlatOut(engine.workers, lambda: self.piped)
         self._reader: asyncio.Task[None] | None = None
-        self._backlog = Backlog(live is not None)
+        self._backlog = Backlog()
         self._hearing: Hearing | None = None
         self._waiting: asyncio.Timeout | None = None  # while the reader may be interrupted
         self._grace: float | None = None

@@ -13,10 +13,7 @@ _BREATH = 0.3  # seconds that are taken to lie between two sentences of one utte
 
 
 class UnitAssembler:
-    """On air, the words of a piece all come at once, and so only its last comma is worth a cut."""
-
-    def __init__(self, is_live: bool) -> None:
-        self._is_live = is_live
+    def __init__(self) -> None:
         self._parts: list[Unit] = []
 
     def feed(self, request: Request) -> list[Unit | Mark]:
@@ -24,10 +21,7 @@ class UnitAssembler:
             return [*self.flush(), Loss(request.start, request.end, request.lost)]
         found: list[Unit | Mark] = []
         transcripts, origin = request.transcripts.result(), request.start - request.lead
-        texts = [each.text or "" for each in transcripts]
-        if texts and not request.final and not ends_politely(texts[-1]):
-            texts[-1] = texts[-1].removesuffix("。")  # Whisper ends any piece as if a sentence
-        for number, (each, text) in enumerate(zip(transcripts, texts, strict=True)):
+        for number, each in enumerate(transcripts):
             start, end = (
                 min(max(origin + t, request.start), request.end) for t in (each.start, each.end)
             )
@@ -36,16 +30,17 @@ class UnitAssembler:
                 if request.voice and request.voice.bed > 0.5:  # singing, most likely
                     found.append(Tick(end, sound_since=start))
                 continue
-            if each is not transcripts[-1] and has_stop(text):
+            text, is_last = each.text, each is transcripts[-1]
+            if not is_last and has_stop(text):
                 end = max(start, end - _BREATH)
+            elif is_last and not request.final and not ends_politely(text):
+                text = text.removesuffix("。")  # Whisper ends any piece as if it were a sentence
             how = (request.recogniser, each.confidence, request.voice, (request.origins[number],))
             self._parts.append(Unit(start, end, (), text, *how, each.doubts))
-            if self._is_live:
-                is_worth_it = not (request.final or any(map(_has_mark, texts[number + 1 :])))
-            else:
-                is_worth_it = request.end - end >= _REST or not request.final
-            is_long = end - self._parts[0].start >= _CLAUSE
-            if has_stop(text) or (is_long and is_worth_it and text.endswith("、")):
+            is_long = end - self._parts[0].start >= _CLAUSE and (
+                request.end - end >= _REST or not request.final
+            )
+            if has_stop(text) or (is_long and text.endswith("、")):
                 found += self.flush()
         if (
             request.size and request.final and not self._parts and not found
@@ -60,7 +55,7 @@ class UnitAssembler:
         if not parts:
             return []
         text = "".join(part.text or "" for part in parts).strip()
-        if text and not _has_mark(text):
+        if text and not has_stop(text) and not text.endswith("、"):
             text += "、"
         rated = [(p.confidence, len(p.text or "") or 1) for p in parts if p.confidence is not None]
         confidence = (
@@ -70,7 +65,3 @@ class UnitAssembler:
         origins = tuple(each for part in parts for each in part.origins)
         doubts = tuple(each for part in parts for each in part.doubts)
         return [replace(whole, origins=origins, doubts=doubts)]
-
-
-def _has_mark(text: str) -> bool:
-    return has_stop(text) or text.endswith("、")

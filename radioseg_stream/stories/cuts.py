@@ -14,7 +14,7 @@ _ARGUMENT = re.compile("(?:[にとへ]|から)[はも]?$")
 _LIMITS = re.compile(
     "(?:一時|誤って|[一-鿿]後に|[しっ]ては|より|ほど|よう|でも|だけ.?|のみ.?|(?:疑い|容疑|罪)で)、?$"
 )
-_EXCEPTS = re.compile("[^ぁ-ゖ]しか(?!し)|以外|除[いきく]|のぞ[いきく]|事実で?は(?:な|あり)")
+_EXCEPTS = re.compile("しか(?![しっ])|以外|除[いきく]|のぞ[いきく]|事実で?は(?:な|あり)")
 # After each of these, the rest would pass for all.
 _LISTS = re.compile("(?:それに|および|少なくとも|最大で?|ただ|.*[ただ]り|.*[^ぁ-ゖ」][とや])、?")
 _PAIRS = re.compile(".*[^ぁ-ゖ」\\d]と")
