@@ -274,7 +274,7 @@ class Features:
         region or two, and it has only others.
         """
         found, names, regions = np.zeros((2, WINDOW), np.float32), set[str](), set[str]()
-        for at, each in enumerate(self._gists):
+        for at, each in enumerate(self._gists if own.names or own.regions else ()):
             if own.names and each.names:
                 names |= each.names
                 found[0, at:] = not own.names <= names

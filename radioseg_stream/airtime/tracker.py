@@ -6,7 +6,6 @@ acted on at once and only doubt costs time. Nothing else is urgent: units wait i
 hindsight, and are then folded into their likeliest story or segment.
 """
 
-import math
 from collections import deque
 from typing import Protocol
 
@@ -28,6 +27,7 @@ from radioseg_stream.airtime.subjects import Subject
 from radioseg_stream.events import BoundaryEvent, Event, StoryEvent, UnitEvent
 from radioseg_stream.japanese.morae import to_phonemes
 from radioseg_stream.japanese.reading import clean
+from radioseg_stream.plumbing.odds import chance_of
 from radioseg_stream.stories.summary import Summary
 from radioseg_stream.topics.scorer import ScoredUnit
 from radioseg_stream.topics.sense import Role
@@ -180,7 +180,7 @@ class StoryTracker:
 
     def _bar(self, waited: float) -> float:
         left = 0.5 ** max(0, waited / self._patience - 1) if self._patience else 0.0
-        return 1 / (1 + math.exp(-self._patience / _PATIENCE_PER_NAT * left))
+        return chance_of(self._patience / _PATIENCE_PER_NAT * left)
 
     def _assume(self, at: int, possible: NDArray[np.bool_]) -> None:
         self._belief.assume(len(self._pending) - 1 - at, possible)

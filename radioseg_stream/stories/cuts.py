@@ -74,14 +74,14 @@ def tears(dropped: list[Phrase], kept: list[Phrase]) -> bool:
 
 def _loses_a_bound(dropped: list[Phrase], kept: list[Phrase]) -> bool:
     """The rest holds only for some, or over some time."""
-    said, rest = ("".join([each.text for each in part]) for part in (dropped, kept))
-    last = dropped[-1]
+    said, last = "".join([each.text for each in dropped]), dropped[-1]
+    is_one_case = last.text.endswith("は") and last.link is not Link.TOPIC
     return bool(
         _EXCEPTS.search(said)
         or _PART.search(said)
         or "る代わりに" in said + kept[0].text
         or (last.particle == "から" and "まで" in kept[0].text)
-        or (last.text.endswith("は") and last.link is not Link.TOPIC and CONTRAST.search(rest))
+        or (is_one_case and CONTRAST.search("".join([each.text for each in kept])))
         or (last.text.endswith("合わせて") and kept[0].text[0].isdigit() and _SEVERAL.search(said))
     )
 
